@@ -1,0 +1,38 @@
+"""Phylogenetic trees from learned distances, and phylogenetic PCA, as scikit-learn estimators."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names are imported on first use, so that nobody waits for torch or scikit-learn without needing them.
+_PUBLIC = {
+    "exceptions": "DataWarning InputError ParseError",
+    "containers": "Alignment DistanceMatrix Tree",
+    "io": "read_alignment read_distances read_tree read_trees write_alignment write_distances write_trees",
+    "metrics": "pairwise_robinson_foulds robinson_foulds weighted_robinson_foulds",
+    "geometry": "LandmarkManifold",
+    "building": "neighbor_joining",
+    "simulation": "make_alignments",
+    "inference": "infer_tree pairwise_distances",
+    "estimators._likelihood_refiner": "LikelihoodRefiner",
+    "estimators._neighbor_joining": "NeighborJoining",
+    "estimators._neural_distance": "NeuralDistanceEstimator",
+    "estimators._pairwise_distance": "PairwiseDistance",
+    "estimators._phylogenetic_pca": "PhylogeneticPCA",
+    "estimators._scorers": "rf_scorer",
+    "estimators._tangent_pca": "TangentPhylogeneticPCA",
+}
+_MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+__all__ = sorted(_MODULES)  # noqa: PLE0605
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

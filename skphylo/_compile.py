@@ -1,0 +1,23 @@
+"""The one place that sets numba's flags."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+_FLAGS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function on first use, and keep the machine code on disk. It releases the GIL."""
+    return njit(**_FLAGS)(function)
+
+
+def vector_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose sums may be reordered and fused, so that they vectorise. NaN and infinity keep their meaning."""
+    return njit(**_FLAGS, fastmath={"reassoc", "contract", "nsz", "arcp"})(function)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A function that only kernels call, and that allocates no array: quick to compile, and free of reference counts."""
+    return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)

@@ -1,0 +1,1 @@
+"""The ``skphylo`` command. Each subcommand is a module with ``add_arguments(parser)`` and ``run(arguments)``."""
