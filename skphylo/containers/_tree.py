@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skphylo._compile import kernel
+from skphylo._resources import require_memory
 from skphylo.containers._base import Container, unique_names
 from skphylo.containers._matrix import DistanceMatrix
 from skphylo.containers._newick import format_newick, parse_newick
@@ -59,6 +60,8 @@ class Tree(Container):
         )
         if not (parents.ndim == 1 and parents.shape == lengths.shape == supports.shape and len(parents) >= len(names)):
             raise InputError("parents, lengths and supports need one entry for each node, tips included")
+        if np.isinf(lengths).any():
+            raise InputError("branch lengths must be finite")
         rank = _children_first(parents, len(names))
         if not len(rank):
             raise InputError("parents must describe one tree, whose first nodes are its named tips")
@@ -66,13 +69,15 @@ class Tree(Container):
         order[rank] = np.arange(len(rank))
         parents = rank[parents[order]]
         parents[-1] = -1
-        labels = {int(rank[node]): label for node, label in labels.items()}
+        if not all(len(names) <= node < len(parents) for node in labels):
+            raise InputError("only internal nodes can have labels")
+        labels = {int(rank[node]): str(label) for node, label in labels.items()}
         self._freeze(names=names, parents=parents, lengths=lengths[order], supports=supports[order], _labels=labels)
 
     @classmethod
     def from_newick(cls, text: str) -> "Tree":
         """Parse one tree. Underscores stay underscores, and numeric labels of internal nodes are supports."""
-        trees = [cls(*fields) for fields in parse_newick(text)]
+        trees = [cls(*fields) for fields in parse_newick(text.removeprefix("\ufeff"))]
         if len(trees) != 1:
             raise InputError(f"expected one Newick tree, but found {len(trees)}")
         return trees[0]
@@ -107,10 +112,18 @@ class Tree(Container):
         self._freeze(preorder=_preorder(self.parents, self.n_taxa))
         return self.preorder
 
+    def clade_sums(self, values: ArrayLike) -> np.ndarray:
+        """For each node, the sum over its tips of `values`, which has a number for each tip."""
+        sums = np.zeros(self.n_nodes)
+        sums[: self.n_taxa] = values
+        _add_upwards(self.parents, sums)
+        return sums
+
     def distances(self) -> DistanceMatrix:
         """The length of the path between every two tips."""
         if not self.has_lengths:
             raise InputError("the tree has edges without a length")
+        require_memory(8 * self.n_taxa**2, f"a matrix of {self.n_taxa:,} tips", "prune the tree first")
         return DistanceMatrix._trusted(self.names, _path_lengths(self.parents, self.lengths, self.n_taxa))
 
     def __eq__(self, other: object) -> bool:
@@ -122,6 +135,17 @@ class Tree(Container):
 
     def __repr__(self) -> str:
         return f"Tree({self.n_taxa} tips, {'rooted' if self.rooted else 'unrooted'})"
+
+    def _repr_svg_(self) -> str | None:
+        from skphylo.plotting import notebook_svg
+
+        return notebook_svg(self)
+
+
+@kernel
+def _add_upwards(parents: np.ndarray, sums: np.ndarray) -> None:
+    for node in range(len(parents) - 1):
+        sums[parents[node]] += sums[node]
 
 
 @kernel

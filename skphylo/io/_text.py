@@ -1,0 +1,125 @@
+"""Text from and to paths, open files and the standard streams."""
+
+import errno
+import gzip
+import io
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from skphylo.exceptions import InputError, ParseError
+
+Source = str | os.PathLike[str] | IO[Any]
+Destination = Source | None
+
+
+def name_of(source: Destination) -> str:
+    """What a message calls a path or an open file."""
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == "-" else os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else ""
+
+
+def suffix_of(source: Destination) -> str:
+    """The extension in lower case, without its dot and without ``.gz``."""
+    return Path(name_of(source).lower().removesuffix(".gz")).suffix[1:]
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """Put the file's name in front of the message of any InputError that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        if (name := name_of(source)) and not str(error).startswith(f"{name}: "):
+            error.args = (f"{name}: {error}",)
+        raise
+
+
+def read_text(source: Source) -> str:
+    """Read UTF-8 text, gzipped or not, from a path, an open file, or ``"-"`` for standard input.
+
+    Lines end in ``\\n``, and there is no byte-order mark.
+
+    Examples
+    --------
+    >>> read_text(io.BytesIO(b"a\\r\\nb"))
+    'a\\nb'
+    """
+    with naming(source):
+        try:
+            if isinstance(source, str | os.PathLike):
+                data = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+            else:
+                data = source.read()
+            if isinstance(data, bytes):
+                data = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ParseError(f"the gzip file is damaged or cut short ({error})") from None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise ParseError(f"line {line} is not UTF-8 text: save the file as plain text, in UTF-8") from None
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(data.removeprefix("\ufeff"), final=True)
+
+
+@contextmanager
+def atomic_write(destination: Destination, *, binary: bool = False) -> Iterator[IO[Any]]:
+    """Collect what the block writes, and deliver all of it or, if the block fails, none of it.
+
+    Parameters
+    ----------
+    destination : path, open file, "-" or None
+        The last two mean standard output. A path that ends in ``.gz`` is compressed.
+    binary : bool
+        Whether the block writes bytes, and not text.
+
+    Examples
+    --------
+    >>> with atomic_write(None) as file:
+    ...     print("(a,b,c);", file=file)
+    (a,b,c);
+    """
+    buffer: IO[Any] = io.BytesIO() if binary else io.StringIO()
+    yield buffer
+    data = buffer.getvalue()  # type: ignore[attr-defined]
+    if destination is None or destination == "-":
+        destination = sys.stdout.buffer if binary else sys.stdout
+    if isinstance(destination, str | os.PathLike):
+        data = data if binary else data.encode(errors="backslashreplace")
+        _replace(Path(destination), gzip.compress(data, 6, mtime=0) if Path(destination).suffix == ".gz" else data)
+    else:
+        wants_bytes = isinstance(destination, io.RawIOBase | io.BufferedIOBase) and not binary
+        destination.write(data.encode() if wants_bytes else data)
+        destination.flush()
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{os.urandom(6).hex()}.skphylo-partial")
+    try:
+        partial.write_bytes(data)
+        if target.exists():
+            if not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def write_text(text: str, destination: Destination) -> None:
+    """Write text atomically."""
+    with atomic_write(destination) as file:
+        file.write(text)
