@@ -89,18 +89,27 @@ class PairCounter:
             _count_residues(*self._columns_by_class, slots, first, second, counts)
         return counts
 
-    def changes(self, start: int, stop: int, *, by_kind: bool = False) -> np.ndarray:
+    def changes(self, start: int, stop: int, n_kinds: int = 1) -> np.ndarray:
         """Compare each taxon from `start` up to `stop` with the taxa before it, over all classes.
 
         Returns
         -------
-        ndarray of float64, of shape (2 or 4, n_pairs)
-            The sites compared and the mismatches; for DNA `by_kind`, the sites compared, the transversions, the
-            transitions A↔G and the transitions C↔T. Pairs are in the order of ``np.tril_indices(n_taxa, -1)``.
+        ndarray of float64, of shape (1 + n_kinds, n_pairs)
+            The sites compared, then the first `n_kinds` of: the mismatches, and for DNA the transversions and the
+            transitions C↔T. Pairs are in the order of ``np.tril_indices(n_taxa, -1)``.
         """
-        changes = np.empty((4 if by_kind else 2, (stop - start) * (start + stop - 1) // 2))
-        (_count_kinds if by_kind else _count_mismatches)(self._code_planes, start, stop, changes)
+        changes = np.empty((1 + n_kinds, (stop - start) * (start + stop - 1) // 2))
+        _count_changes(self._code_planes, start, stop, tuple(changes))
         return changes
+
+    def frequencies(self) -> np.ndarray:
+        """The share of each state among all residues."""
+        known, *digits = self._code_planes
+        planes = [known]
+        for digit in digits:
+            planes = [plane & ~digit for plane in planes] + [plane & digit for plane in planes]
+        counts = np.bitwise_count(planes[: self.alphabet.n_states]).sum(axis=(1, 2))
+        return counts / max(counts.sum(), 1)
 
     def differences(self, n_jobs: int | None = 1) -> tuple[np.ndarray, np.ndarray]:
         """The mismatches and the sites compared between every two taxa, as float32 matrices."""
@@ -221,34 +230,21 @@ def _count_residues(
 
 
 @kernel
-def _count_mismatches(planes: tuple[np.ndarray, ...], start: int, stop: int, out: np.ndarray) -> None:
-    known, pair = planes[0], 0
+def _count_changes(planes: tuple[np.ndarray, ...], start: int, stop: int, out: tuple[np.ndarray, ...]) -> None:
+    """The lengths of the tuples are known to the compiler, which drops the counts that were not asked for."""
+    known, pyrimidine, pair = planes[0], planes[1], 0
     for i in range(max(start, 0), stop):
         for j in range(i):
-            compared = mismatches = 0
+            compared = mismatches = transversions = c_t = 0
             for word in range(known.shape[1]):
                 both, differ = known[i, word] & known[j, word], np.uint64(0)
                 for digit in range(1, len(planes)):
                     differ |= planes[digit][i, word] ^ planes[digit][j, word]
                 compared += popcount(both)
                 mismatches += popcount(both & differ)
-            out[0, pair], out[1, pair] = compared, mismatches
-            pair += 1
-
-
-@kernel
-def _count_kinds(planes: tuple[np.ndarray, ...], start: int, stop: int, out: np.ndarray) -> None:
-    (known, pyrimidine, high), pair = planes, 0
-    for i in range(max(start, 0), stop):
-        for j in range(i):
-            compared = transversions = transitions = c_t = 0
-            for word in range(known.shape[1]):
-                both = known[i, word] & known[j, word]
-                across = both & (pyrimidine[i, word] ^ pyrimidine[j, word])
-                within = (both ^ across) & (high[i, word] ^ high[j, word])
-                compared += popcount(both)
-                transversions += popcount(across)
-                transitions += popcount(within)
-                c_t += popcount(within & pyrimidine[i, word])
-            out[0, pair], out[1, pair], out[2, pair], out[3, pair] = compared, transversions, transitions - c_t, c_t
+                transversions += popcount(both & (pyrimidine[i, word] ^ pyrimidine[j, word]))
+                c_t += popcount(both & differ & pyrimidine[i, word] & pyrimidine[j, word])
+            counts = compared, mismatches, transversions, c_t
+            for kind in range(len(out)):
+                out[kind][pair] = counts[kind]
             pair += 1
