@@ -1,6 +1,6 @@
 """Trees from distances: neighbor joining, BIONJ and balanced minimum evolution."""
 
 from skphylo.building._copies import restore_copies
-from skphylo.building._neighbor_joining import METHODS, join_neighbors, neighbor_joining
+from skphylo.building._neighbor_joining import METHODS, check_method, join_neighbors, neighbor_joining
 
-__all__ = ["METHODS", "join_neighbors", "neighbor_joining", "restore_copies"]
+__all__ = ["METHODS", "check_method", "join_neighbors", "neighbor_joining", "restore_copies"]

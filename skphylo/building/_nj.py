@@ -12,6 +12,7 @@ import numpy as np
 
 from skphylo._compile import kernel, subroutine
 from skphylo._intrinsics import lesser
+from skphylo.building._triangle import entry, row_start
 
 
 def triangle_bytes(n_taxa: int) -> int:
@@ -32,12 +33,6 @@ def agglomerate(values: np.ndarray, rows: np.ndarray, bionj: bool) -> tuple[np.n
 @subroutine
 def _capacity(n_nodes: int) -> int:
     return n_nodes + n_nodes // 5 + 4
-
-
-@subroutine
-def _start(row: int) -> int:
-    """Where a row begins in a packed lower triangle."""
-    return row * (row - 1) >> 1
 
 
 @subroutine
@@ -62,30 +57,29 @@ def _find_gap(values: np.ndarray, start: int, count: int, u: np.ndarray, gap: fl
 def _best_pair(distances: np.ndarray, n_rows: int, u: np.ndarray, bounds: np.ndarray, drift: float) -> tuple[int, int]:
     origin = np.int64(0)
     a = _find_gap(bounds, origin, n_rows, u, _least_gap(bounds, origin, n_rows, u))  # it will rule out most others
-    gap = _least_gap(distances, _start(a), a, u)
+    gap = _least_gap(distances, row_start(a), a, u)
     best, bounds[a] = gap - u[a], gap + drift
     for i in range(n_rows):
         if bounds[i] - u[i] < best + drift:
-            least = _least_gap(distances, _start(i), i, u)
+            least = _least_gap(distances, row_start(i), i, u)
             bounds[i] = least + drift
             if least - u[i] < best:
                 a, gap, best = i, least, least - u[i]
-    return a, _find_gap(distances, _start(a), a, u, gap)
+    return a, _find_gap(distances, row_start(a), a, u, gap)
 
 
 @subroutine
 def _gather(triangle: np.ndarray, i: int, live: np.ndarray, n_live: int, out: np.ndarray) -> None:
     """Copy out the entries between row i and the live rows."""
     for k in range(n_live):
-        j = live[k]
-        out[np.uint64(j)] = triangle[np.uint64(_start(i) + j if j < i else _start(j) + i)]
+        out[np.uint64(live[k])] = entry(triangle, i, live[k])
 
 
 @subroutine
 def _squeeze(triangle: np.ndarray, live: np.ndarray, n_live: int) -> None:
     """Drop all rows and columns but the live ones, in place."""
     for i in range(n_live):
-        source, target = _start(live[i]), _start(i)
+        source, target = row_start(live[i]), row_start(i)
         for j in range(i):
             triangle[np.uint64(target + j)] = triangle[np.uint64(source + live[j])]
 
@@ -105,7 +99,7 @@ def _agglomerate(
     sums, u, bounds, to_a, to_b = work[0], work[1], work[2], work[3], work[4]
     n_rows = n = node = len(rows)
     for i in range(n):
-        source, start, total = np.uint64(rows[i]), _start(i), 0.0
+        source, start, total = np.uint64(rows[i]), row_start(i), 0.0
         for j in range(i):
             distance = values[source, np.uint64(rows[j])]
             distances[np.uint64(start + j)] = variances[np.uint64(start + j)] = distance
@@ -118,8 +112,8 @@ def _agglomerate(
 
     while n > 3:
         a, b = _best_pair(distances, n_rows, u, bounds, drift)
-        length_a = (distances[_start(a) + b] + u[a] - u[b]) / 2
-        length_b = distances[_start(a) + b] - length_a
+        length_a = (distances[row_start(a) + b] + u[a] - u[b]) / 2
+        length_b = distances[row_start(a) + b] - length_a
         parents[nodes[a]], lengths[nodes[a]], parents[nodes[b]], lengths[nodes[b]] = node, length_a, node, length_b
         u[a] = u[b] = sums[a] = sums[b] = -np.inf
         n_others = np.int64(0)
@@ -127,11 +121,11 @@ def _agglomerate(
             live[np.uint64(n_others)] = i = live[k]
             n_others += (i != a) & (i != b)
 
-        start, share = _start(n_rows), 0.5  # the new row, and a's share in it
+        start, share = row_start(n_rows), 0.5  # the new row, and a's share in it
         if bionj:
             _gather(variances, a, live, n_others, to_a)
             _gather(variances, b, live, n_others, to_b)
-            variance, excess = variances[_start(a) + b], 0.0
+            variance, excess = variances[row_start(a) + b], 0.0
             for k in range(n_others):
                 excess += to_b[live[k]] - to_a[live[k]]
             if variance > 0:

@@ -4,18 +4,19 @@ import math
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skphylo._resources import require_memory, thread_map
-from skphylo.containers import DNA, PROTEIN, Alignment, Alphabet, DistanceMatrix
+from skphylo.containers import DNA, PROTEIN, Alphabet, DistanceMatrix
 from skphylo.distances import _formulas
 from skphylo.distances._blocks import block_pairs, fill_symmetric, row_blocks
 from skphylo.distances._counter import PairCounter
 from skphylo.distances._maximum_likelihood import maximize_likelihoods, slope_table
 from skphylo.distances._unreliable import estimate_unshared, warn_saturated, warn_unshared
 from skphylo.exceptions import InputError
+from skphylo.io import as_alignment
 from skphylo.substitution import PROTEIN_MODELS
 
 # Given the rows of a block, fills in its pairs' distances (0 at first; NaN without a shared site) and saturation flags.
@@ -77,7 +78,7 @@ CLASSIC_DISTANCES = {
 
 
 def classic_distances(
-    alignment: Alignment, name: str, *, gamma: float | None = None, n_jobs: int | None = 1
+    alignment: Any, name: str, *, gamma: float | None = None, n_jobs: int | None = 1
 ) -> DistanceMatrix:
     """The evolutionary distance between every two sequences, over the sites where both have a plain residue.
 
@@ -86,7 +87,7 @@ def classic_distances(
 
     Parameters
     ----------
-    alignment : Alignment
+    alignment : Alignment, or an alignment of Biopython, DendroPy or scikit-bio
     name : str
         "hamming" or "jc69"; for DNA also "k2p", "f84", "tn93" or "logdet"; for proteins "poisson", "lg", "wag" or "jtt".
     gamma : float, optional
@@ -96,10 +97,12 @@ def classic_distances(
 
     Examples
     --------
+    >>> from skphylo import Alignment
     >>> alignment = Alignment(["a", "b"], ["ACGTACGTAC", "ACGTACGTAT"])
     >>> classic_distances(alignment, "jc69").values.round(4).tolist()
     [[0.0, 0.1073], [0.1073, 0.0]]
     """
+    alignment = as_alignment(alignment)
     distance, names = check_distance(name, gamma, alignment.alphabet), alignment.names
     n_bytes = 8 * len(names) ** 2
     require_memory(n_bytes, f"a distance matrix of {len(names):,} taxa", "use fewer taxa, such as one of each cluster")
