@@ -3,14 +3,17 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from skphylo.containers import Tree
 from skphylo.simulation._trees import tip_names
 
-SIZE_EFFECT = 1.0  # on the logit of a stem's share of its clade's depth, per log of the parent's size over the clade's
+
+def size_effect(size: Any, parent_size: Any) -> Any:
+    """How a clade's size scales the odds of its stem against its crown: one regression on the nodes of all studies."""
+    return parent_size**0.2 / size
 
 
 class Study(NamedTuple):
@@ -41,20 +44,20 @@ def draw_study(alphabet: str, rng: np.random.Generator) -> Study:
 
 
 def study_tree(study: Study, n_taxa: int, rng: np.random.Generator) -> Tree:
-    """Split the taxa from the root down. A clade's depth is its parent's, with noise; its stem takes a share of that."""
+    """Split the taxa from the root down. Two sisters' depths average to their parent's; a stem takes a share of that."""
     n_nodes = 2 * n_taxa - 1
     parents, lengths, tips = np.full(n_nodes, -1), np.full(n_nodes, np.nan), rng.permutation(n_taxa).tolist()
-    noise = rng.lognormal(0, np.exp(study.log_lineage_spread), n_nodes)
+    tilts = np.tanh(rng.laplace(0, np.exp(study.log_lineage_spread), n_nodes).clip(-4, 4) / 2)
     odds = rng.lognormal(study.stem_logit, np.exp(study.log_stem_spread), n_nodes)
     shares = rng.beta(*np.exp([study.log_balance] * 2), n_nodes)
     clades, last = [(n_nodes - 1, n_taxa, np.exp(study.log_depth))], n_nodes - 1
     for parent, size, depth in clades:
         left = 1 + rng.binomial(size - 2, shares[parent])
-        for part in (left, size - left):
+        for part, tilt in ((left, tilts[parent]), (size - left, -tilts[parent])):
             node = tips.pop() if part == 1 else (last := last - 1)
-            parents[node], lengths[node] = parent, min(depth * noise[node], 4.0)
+            parents[node], lengths[node] = parent, min(depth * (1 + tilt), 4.0)
             if part > 1:
-                rest = lengths[node] / (1 + odds[node] * (size / part) ** SIZE_EFFECT)
+                rest = lengths[node] / (1 + odds[node] * size_effect(part, size))
                 lengths[node] -= rest
                 clades.append((node, part, rest))
     return Tree(tip_names(n_taxa), parents, lengths)

@@ -1,0 +1,143 @@
+"""The production network: a pair network whose site layers are collapsed to counts."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from skphylo._resources import require_memory
+from skphylo.containers import Alignment, Alphabet
+from skphylo.networks import _pair_features as features
+from skphylo.networks._base import DistanceNetwork, Encoding, Prediction
+from skphylo.networks._triangle import Block, Memory, TriangleLayer, zeroed
+
+_ANCHORS = 64  # the taxa that triangle layers attend over; rows are in an order that is as good as random
+_BLOCK_PAIRS = 8192  # pairs in flight at once, which keeps their states in the cache
+
+
+@dataclass
+class _Shared:
+    """What the first block of pairs works out, and all later blocks read."""
+
+    context: Tensor
+    depths: Tensor
+    memories: list[Memory] = field(default_factory=list)
+
+
+class PairCountsNetwork(DistanceNetwork):
+    """Distances from the counts of residue pairs in each rate class, and from a parsimony guide tree.
+
+    A first estimate blends two sums with learned weights: a pair's mismatches, by class and kind, and the guide's edges
+    between the pair. Triangle layers then correct it from the pairs around it. Time is quadratic in the taxa, and
+    hardly depends on the sites.
+
+    Parameters
+    ----------
+    alphabet : {"dna", "protein"}
+    width : int
+        The size of a pair's state.
+    depth, heads : int
+        Of the triangle layers.
+    """
+
+    def __init__(self, alphabet: str | Alphabet, width: int = 32, depth: int = 3, heads: int = 4) -> None:
+        super().__init__(alphabet, width=width, depth=depth, heads=heads)
+        self.embed = nn.Linear(features.N_PAIR_FEATURES, 2 * width)
+        self.summarise = _perceptron(features.N_SUMMARY + 1 + 2 * width, 2 * width, width)
+        self.weigh_edges = _perceptron(features.N_EDGE_FEATURES + width, 2 * width, 2 * width, 2)
+        self.paths, self.context = nn.Linear(3, 2 * width, bias=False), nn.Linear(width, 2 * width, bias=False)
+        self.narrow = nn.Linear(2 * width, width)
+        self.weigh_pairs = zeroed(nn.Linear(2 * width, features.N_SHARES + 1))
+        self.layers = nn.ModuleList(TriangleLayer(width, heads) for _ in range(depth))
+        self.temperature = zeroed(nn.Linear(width, 2))
+        zeroed(self.weigh_edges[-1])
+        gains = torch.ones(features.N_PAIR_FEATURES)
+        gains[: features.N_SHARES], gains[features.DISTANCE] = 10, 0.5
+        self.gains: Tensor
+        self.register_buffer("gains", gains, persistent=False)
+
+    def encode(self, alignment: Alignment) -> Encoding:
+        source = features.PairFeatures(alignment.patterns)
+        return Encoding(source.whole | source.block(0, source.n_rows), alignment.patterns.rows)
+
+    def forward(self, **inputs: Tensor) -> Prediction:
+        n_rows = inputs["tips"].shape[1]
+        n_anchors = min(n_rows, _ANCHORS)
+        if self.training and torch.rand(()) < 0.2:  # as on a large alignment, where few taxa are anchors
+            n_anchors = max(int(n_anchors * torch.rand(()) ** 2), 3)
+        distances, shared = self._run(inputs, _block(n_rows, 0, n_rows, n_anchors, self.device))
+        square = _block(n_rows, 0, n_rows, n_rows, self.device).to_anchors
+        matrix = distances.index_select(1, square).view(-1, n_rows, n_rows)
+        return Prediction(matrix * (1 - torch.eye(n_rows, device=matrix.device)), self.temperature(shared.context))
+
+    @torch.inference_mode()
+    def distances(self, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+        n_rows, device = len(alignment.patterns.codes), self.device
+        if n_rows < 4:  # no other taxa to learn from
+            return features.rough_distances(alignment.patterns), alignment.patterns.rows
+        require_memory(24 * n_rows**2, f"the learned distance on {n_rows:,} taxa", "use fewer taxa")
+        source = features.PairFeatures(alignment.patterns)
+        whole, n_anchors = self.as_batch(source.whole), min(n_rows, _ANCHORS)
+        matrix, shared, start = np.zeros((n_rows, n_rows)), None, 0
+        while start < n_rows:
+            stop = min(n_rows, max(start + 1 + _BLOCK_PAIRS // (n_rows - start), n_anchors))
+            block = _block(n_rows, start, stop, n_anchors, device)
+            distances, shared = self._run(whole | self.as_batch(source.block(start, stop)), block, shared)
+            first, second = block.first.cpu().numpy(), block.second.cpu().numpy()
+            matrix[first, second] = matrix[second, first] = distances[0].cpu().numpy()
+            start = stop
+        np.fill_diagonal(matrix, 0)
+        return matrix, alignment.patterns.rows
+
+    def _run(self, inputs: dict[str, Tensor], block: Block, shared: _Shared | None = None) -> tuple[Tensor, _Shared]:
+        pairs, (mean, quantum) = inputs["pairs"], inputs["scales"][:, None, None].unbind(-1)
+        hidden = nn.functional.linear(pairs, self.embed.weight * self.gains, self.embed.bias)
+        shared = shared or self._survey(inputs, hidden, block)
+
+        def depth_at(vertices: Tensor) -> Tensor:
+            return shared.depths.gather(1, vertices[..., None].expand(-1, -1, 2))
+
+        tips = depth_at(inputs["tips"])
+        paths = (
+            tips.index_select(1, block.first) + tips.index_select(1, block.second) - 2 * depth_at(inputs["meetings"])
+        )
+        paths = paths.clamp(min=0)
+        plain, overlap, gaps = pairs[..., features.DISTANCE : features.GAPS + 1].split(1, dim=-1)
+        ratios = ((torch.cat([paths, mean.expand_as(plain)], dim=-1) + quantum) / (plain + quantum)).log()
+        hidden = (hidden + self.paths(ratios) + self.context(shared.context)[:, None]).relu()
+        weights, trust = self.weigh_pairs(hidden).split(features.N_SHARES, dim=-1)
+        counted = plain * (pairs[..., : features.N_SHARES] * weights.clamp(max=5).exp()).sum(-1, keepdim=True)
+        along_guide = paths[..., :1]
+        distances = torch.lerp(along_guide, counted, overlap * trust.sigmoid())
+
+        state = self.narrow(hidden)
+        for index, layer in enumerate(self.layers):
+            if index == len(shared.memories):
+                shared.memories.append(layer.remember(state, distances, mean, quantum, block))
+            terms = torch.cat([along_guide - distances, counted - distances, gaps, distances], dim=-1)
+            state, distances = layer(state, distances, terms, quantum, shared.context, shared.memories[index], block)
+        return distances[..., 0], shared
+
+    def _survey(self, inputs: dict[str, Tensor], hidden: Tensor, block: Block) -> _Shared:
+        """Describe the whole alignment, weigh the guide's edges, and sum them from tip 0 to each vertex."""
+        summary, edges = inputs["summary"], inputs["edges"]
+        anchored = summary.new_full((len(summary), 1), np.log(max(block.n_anchors / block.n_rows, 0.05)))
+        context = self.summarise(torch.cat([summary, anchored, hidden.relu().mean(dim=1)], dim=-1))
+        weights = self.weigh_edges(torch.cat([edges, context[:, None].expand(-1, edges.shape[1], -1)], dim=-1))
+        lengths = inputs["lengths"][..., None] * weights.clamp(max=5).exp()
+        steps = nn.functional.pad(lengths, (0, 0, 1, 1))  # an edge counts from its first vertex to the end of its clade
+        steps = steps.scatter_add(1, inputs["ends"][..., None].expand_as(lengths), -lengths)
+        return _Shared(context, steps.cumsum(dim=1))
+
+
+def _perceptron(*sizes: int) -> nn.Sequential:
+    layers = [layer for pair in zip(sizes, sizes[1:], strict=False) for layer in (nn.Linear(*pair), nn.ReLU())]
+    return nn.Sequential(*layers[:-1])
+
+
+@lru_cache(maxsize=256)
+@torch.inference_mode(False)  # training may meet the same tensors later
+def _block(n_rows: int, start: int, stop: int, n_anchors: int, device: torch.device) -> Block:
+    return Block.of(n_rows, start, stop, n_anchors, device)
