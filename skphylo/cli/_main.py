@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from skphylo import __version__
-from skphylo.cli._messages import announce_compilation, say
+from skphylo.cli._messages import announcer, say
 from skphylo.exceptions import DataWarning, InputError
 
 _FIRST = ("tree", "distances", "compare")
@@ -45,7 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
     arguments = build_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     try:
-        with warnings.catch_warnings(), announce_compilation():
+        from numba.core.event import install_listener
+
+        with warnings.catch_warnings(), install_listener("numba:compile", announcer()):
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *args, **kwargs: say(f"warning: {message}")
             return arguments.run(arguments) or 0

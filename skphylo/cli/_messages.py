@@ -1,8 +1,7 @@
 """What the commands say on standard error."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 
 def say(message: str) -> None:
@@ -14,9 +13,8 @@ def say(message: str) -> None:
         print(f"skphylo: {line}", file=sys.stderr)
 
 
-@contextmanager
-def announce_compilation() -> Iterator[None]:
-    """Say once that numba is compiling, if it is. Kernels that come from its cache raise no event."""
+def announcer() -> Any:
+    """A listener that says once that numba is compiling. Kernels that come from its cache raise no event."""
     from numba.core import event
 
     class Announcer(event.Listener):
@@ -30,5 +28,11 @@ def announce_compilation() -> Iterator[None]:
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Announcer()):
-        yield
+    return Announcer()
+
+
+def describe(data: Any) -> str:
+    """What was read: an alignment with its alphabet, which may be a guess, or a matrix."""
+    if not hasattr(data, "alphabet"):
+        return f"distances between {data.n_taxa} taxa"
+    return f"{data.n_taxa} taxa, {data.n_sites} sites, read as {'DNA' if data.alphabet.name == 'dna' else 'protein'}"

@@ -113,7 +113,7 @@ class Tree(Container):
         return self.preorder
 
     def clade_sums(self, values: ArrayLike) -> np.ndarray:
-        """For each node, the sum over its tips of `values`, which has a number for each tip."""
+        """For each node, the sum over its tips of `values`, which is a number for each tip or one for all."""
         sums = np.zeros(self.n_nodes)
         sums[: self.n_taxa] = values
         _add_upwards(self.parents, sums)

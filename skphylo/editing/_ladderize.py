@@ -17,9 +17,13 @@ def ladderize(tree: Any, *, descending: bool = False) -> Tree:
     '(d,(c,(a,b)));'
     """
     tree = as_tree(tree)
-    sizes = tree.clade_sums(np.ones(tree.n_taxa)).astype(np.int64)
-    nodes = tree.preorder[1:]
-    nodes = nodes[np.lexsort((-sizes[nodes] if descending else sizes[nodes], -tree.parents[nodes]))]
+    return sort_clades(tree, tree.clade_sums(-1 if descending else 1))
+
+
+def sort_clades(tree: Tree, keys: np.ndarray) -> Tree:
+    """Order the children of each node by their keys. The tips are renumbered in the order that results."""
+    sizes, nodes = tree.clade_sums(1).astype(np.int64), tree.preorder[1:]
+    nodes = nodes[np.lexsort((keys[nodes], -tree.parents[nodes]))]
     starts, free = [0] * tree.n_nodes, [0] * tree.n_nodes  # each clade takes the next free places among its parent's
     for node, parent, size in zip(nodes.tolist(), tree.parents[nodes].tolist(), sizes[nodes].tolist(), strict=True):
         starts[node] = free[node] = free[parent]

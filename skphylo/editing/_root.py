@@ -1,6 +1,7 @@
 """Rooting. A support belongs to an edge, so it stays with its split when the edge turns round."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -76,12 +77,11 @@ def root_at_outgroup(tree: Any, outgroup: str | Iterable[str]) -> Tree:
     chosen[tree.index([outgroup] if isinstance(outgroup, str) else outgroup)] = True
     if chosen.all() or not chosen.any():
         raise InputError("the outgroup must hold some of the tips, but not all")
-    sizes, inside, n_chosen = tree.clade_sums(np.ones(tree.n_taxa)), tree.clade_sums(chosen), chosen.sum()
-    misplaced = sizes + n_chosen - 2 * inside  # tips on the wrong side of each edge, if the outgroup lies below it
-    node = int(np.minimum(misplaced, tree.n_taxa - misplaced)[:-1].argmin())
-    if misplaced[node] in (0, tree.n_taxa):
+    node, misplaced = _nearest_edge(tree, chosen)
+    if not misplaced.any():
         return _root_above(tree, node, tree.lengths[node] / 2)
 
+    sizes, inside, n_chosen = tree.clade_sums(1), tree.clade_sums(chosen), chosen.sum()
     # The outgroup may still be some of the children of a polytomy, which a new edge of length 0 then gathers.
     for members, n_members in ((inside, n_chosen), (sizes - inside, tree.n_taxa - n_chosen)):
         ancestor = np.argmax(members == n_members)
@@ -93,15 +93,33 @@ def root_at_outgroup(tree: Any, outgroup: str | Iterable[str]) -> Tree:
             resolved = Tree(tree.names, parents, lengths, np.append(tree.supports, np.nan), tree.labels)
             return root_at_outgroup(resolved, [tree.names[tip] for tip in np.flatnonzero(chosen)])
 
-    start = np.flatnonzero(tree.preorder == node)[0]
-    below = np.isin(
-        np.arange(tree.n_taxa), tree.preorder[start:][tree.preorder[start:] < tree.n_taxa][: int(sizes[node])]
-    )
-    wrong = (below != chosen) if 2 * misplaced[node] <= tree.n_taxa else (below == chosen)
     raise InputError(
         "no edge parts the outgroup from the other tips; the nearest has these on the wrong side: "
-        + listing(tree.names[tip] for tip in np.flatnonzero(wrong))
+        + listing(tree.names[tip] for tip in np.flatnonzero(misplaced))
     )
+
+
+def root_like(tree: Tree, guide: Tree) -> Tree:
+    """Root a tree on the edge that comes nearest to the root of another tree of the same tips."""
+    tree = unroot(tree)
+    if tree.n_taxa < 3:
+        return tree
+    chosen = _tips_below(guide, guide.preorder[1])[guide.index(tree.names)]
+    node, _ = _nearest_edge(tree, chosen)
+    return _root_above(tree, node, tree.lengths[node] / 2)
+
+
+def _nearest_edge(tree: Tree, chosen: np.ndarray) -> tuple[int, np.ndarray]:
+    """The edge that best parts the chosen tips from the others, and a mask of the tips on its wrong side."""
+    n_wrong = chosen.sum() + tree.clade_sums(np.where(chosen, -1, 1))[:-1]  # if the chosen tips belong below it
+    node = int(np.minimum(n_wrong, tree.n_taxa - n_wrong).argmin())
+    wrong = _tips_below(tree, node) != chosen
+    return node, wrong if 2 * wrong.sum() <= tree.n_taxa else ~wrong
+
+
+def _tips_below(tree: Tree, node: int) -> np.ndarray:
+    walk = tree.preorder[np.argmax(tree.preorder == node) :]
+    return np.isin(np.arange(tree.n_taxa), walk[walk < tree.n_taxa][: int(tree.clade_sums(1)[node])])
 
 
 def _with_lengths(tree: Tree) -> Tree:
@@ -123,7 +141,7 @@ def _root_above(tree: Tree, node: int, height: float) -> Tree:
     lengths, supports = np.append(tree.lengths, np.nan), np.append(tree.supports, np.nan)
     parents[path[1:]], lengths[path[1:]], supports[path[1:]] = path[:-1], lengths[path[:-1]], supports[path[:-1]]
     parents[path[:2]], lengths[path[:2]] = tree.n_nodes, (height, tree.lengths[node] - height)
-    turned = dict(zip(path[:-1], path[1:], strict=True))
+    turned = dict(pairwise(path))
     edges = {old: label for old, label in tree.labels.items() if describes_edge(tree, old)}
     labels = {old: label for old, label in edges.items() if old == node or (old not in turned and old != path[-1])}
     labels |= {turned[old]: label for old, label in edges.items() if old in turned}

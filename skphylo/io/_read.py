@@ -24,7 +24,7 @@ _SIGNATURES = {
     "phylip": ALIGNMENT_HEADER,
     "distances": MATRIX_HEADER,
     "newick": re.compile(r"\s*[(\[]"),
-    "clustal": re.compile(r"\s*(?:CLUSTAL|MUSCLE|PROBCONS|MSAPROBS|Kalign|.*multiple sequence alignment)", re.I),
+    "clustal": re.compile(r"\s*+(?:CLUSTAL|MUSCLE|PROBCONS|MSAPROBS|Kalign|.*multiple sequence alignment)", re.I),
 }
 _CONTENTS = {"distances": "a distance matrix", "newick": "a tree", "nexus": "NEXUS"}
 _PARSERS: dict[str, Callable[[str], tuple[list[str], list[str]]]] = {

@@ -19,16 +19,15 @@ _Row = tuple[int, list[str]]  # a line number, and the cells
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—", "."])
 # A spreadsheet would run such a cell as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?:\s*[-=+@]|[\t\r])")
+_THOUSANDS = {".": ", '’\xa0\u202f", ",": ". '’\xa0\u202f"}  # what may group digits, by the decimal mark
 _NUMBERS = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other} '’\xa0\u202f][0-9]{{3}})+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+        rf"[-+−]?(?:(?:[0-9]+|[1-9][0-9]?[0-9]?(?:[{groups}][0-9]{{3}})+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
         r"(?:[eE][-+]?[0-9]+)?"
     )
-    for mark, other in (".,", ",.")
+    for mark, groups in _THOUSANDS.items()
 }
-_TO_PLAIN = {
-    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + " '’\xa0\u202f")) for mark, other in (".,", ",.")
-}
+_TO_PLAIN = {mark: str.maketrans(mark + "−", ".-", groups) for mark, groups in _THOUSANDS.items()}
 
 
 def read_table(source: Source, *, columns: Sequence[str] | None = None, decimal: str | None = None) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -16,6 +16,7 @@ from skphylo.exceptions import InputError, ParseError
 
 Source = str | os.PathLike[str] | IO[Any]
 Destination = Source | None
+PARTIAL_SUFFIX = ".skphylo-partial"
 
 
 def name_of(source: Destination) -> str:
@@ -53,19 +54,36 @@ def read_text(source: Source) -> str:
     'a\\nb'
     """
     with naming(source):
-        try:
-            if isinstance(source, str | os.PathLike):
-                data = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-            else:
-                data = source.read()
-            if isinstance(data, bytes):
-                data = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ParseError(f"the gzip file is damaged or cut short ({error})") from None
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise ParseError(f"line {line} is not UTF-8 text: save the file as plain text, in UTF-8") from None
+        if isinstance(source, str | os.PathLike):
+            return decode(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
+        if not hasattr(source, "read"):
+            raise InputError(f"expected a path or an open file, but got an object of the type {type(source).__name__}")
+        return decode(source.read())
+
+
+def decode(data: bytes | str) -> str:
+    """The text of a file's content: see `read_text`."""
+    try:
+        if isinstance(data, bytes):
+            data = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ParseError(f"the gzip file is damaged or cut short ({error})") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ParseError(f"line {line} is not UTF-8 text: save the file as plain text, in UTF-8") from None
     return io.IncrementalNewlineDecoder(None, translate=True).decode(data.removeprefix("\ufeff"), final=True)
+
+
+def refuse_overwriting(inputs: Iterable[Destination], outputs: Iterable[Destination]) -> None:
+    """Raise if an output is one of the inputs, under whatever name."""
+
+    def identities(files: Iterable[Destination]) -> dict[tuple[int, int], str]:
+        paths = [os.fspath(file) for file in files if isinstance(file, str | os.PathLike) and os.path.isfile(file)]
+        return {((status := os.stat(path)).st_dev, status.st_ino): path for path in paths}
+
+    if written := identities(outputs):
+        for identity in identities(inputs).keys() & written.keys():
+            raise InputError(f"{written[identity]}: this is an input, so it cannot be an output too")
 
 
 @contextmanager
@@ -104,7 +122,7 @@ def _replace(path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     target = path.resolve()
-    partial = target.with_name(f".{os.urandom(6).hex()}.skphylo-partial")
+    partial = target.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         partial.write_bytes(data)
         if target.exists():

@@ -1,1 +1,9 @@
-"""."""
+"""Pictures. Each function takes and returns matplotlib axes."""
+
+from skphylo.plotting._canvas import save_figure
+from skphylo.plotting._comparison import plot_comparison
+from skphylo.plotting._distances import plot_distances
+from skphylo.plotting._training import plot_training
+from skphylo.plotting._tree import notebook_svg, plot_tree
+
+__all__ = ["notebook_svg", "plot_comparison", "plot_distances", "plot_training", "plot_tree", "save_figure"]
