@@ -1,8 +1,8 @@
-"""Balanced minimum evolution (Desper & Gascuel 2002) by SPR moves (Hordijk & Gascuel 2005), of which NNI is the shortest.
+"""Balanced minimum evolution (Desper & Gascuel 2002) by SPR moves (Hordijk & Gascuel 2005), NNI among them.
 
 A tree's balanced length is the sum over pairs of tips of d[i, j] / 2^(nodes between them). It follows from the balanced
 average distance between the subtrees on the far sides of every two edges. A round tabulates those averages, finds the
-best move of each node, and makes all moves whose paths do not touch. Moves affect each other little; if together they
+best move of each node, and makes all that keep clear of each other. Such moves interact little; if together they
 fail to shorten the tree, the better half is tried, down to the best alone, which cannot fail.
 
 The tree is unrooted. Node v has the ports 3v, 3v + 1 and 3v + 2 (a tip only the first), and `links` gives the port at
@@ -23,7 +23,7 @@ def table_bytes(n_tips: int) -> int:
 def shorten(values: np.ndarray, rows: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From a binary tree of `rows` of a matrix, the parents and balanced lengths of one that no move shortens."""
     n_tips, n_nodes = len(rows), len(parents)
-    reach = max(2**18 // n_tips, 64)  # how many nodes a subtree may pass in one direction: all, up to 512 tips
+    reach = max(2**16 // n_tips, 64)  # how many nodes a subtree may pass in one direction: all, up to 256 tips
     links, averages = _link(parents, n_tips), np.empty((n_nodes - 1) * (n_nodes - 2) // 2)
     shortest, n_moves = np.inf, 1
     while n_moves:
@@ -38,7 +38,7 @@ def shorten(values: np.ndarray, rows: np.ndarray, parents: np.ndarray) -> tuple[
         else:
             n_moves //= 2
         links = best[0].copy()
-        _make_moves(moves[:n_moves], links, *best[1:3])
+        _make_moves(moves[:n_moves], links, *best[1:4])
 
     *_, above, below, lengths = best
     nodes = np.where(below < 3 * n_tips, below // 3, n_tips - 1 + np.cumsum(below >= 3 * n_tips))
@@ -185,26 +185,28 @@ def _best_moves(
 
 
 @kernel
-def _make_moves(moves: np.ndarray, links: np.ndarray, edges: np.ndarray, above: np.ndarray) -> None:
-    """Make, in order, each move whose path shares no node with that of an earlier one."""
-    taken, path = np.zeros((2, len(above)), np.int64)  # nodes go by the edges above them
+def _make_moves(moves: np.ndarray, links: np.ndarray, edges: np.ndarray, above: np.ndarray, below: np.ndarray) -> None:
+    """Make, in order, each move whose path is more than two edges from that of any earlier one."""
+    taken, path = np.zeros((2, len(links) // 3), np.int64)
     for move in range(len(moves)):
         heading, behind, target = moves[move, 0], moves[move, 1], moves[move, 2]
         low, high = _edge_above(edges, heading), _edge_above(edges, target)
-        n_nodes, is_free = 1, True
+        n_nodes, n_taken = 1, 0
         while low != high:
-            path[n_nodes - 1] = min(low, high)
-            low, high = above[min(low, high)], max(low, high)
-            path[n_nodes] = high
-            n_nodes += 1
+            low, high = min(low, high), max(low, high)
+            path[n_nodes - 1], path[n_nodes] = below[low] // 3, below[high] // 3
+            low, n_nodes = above[low], n_nodes + 1
         for k in range(n_nodes):
-            is_free &= not taken[path[k]]
-        if is_free:
-            for k in range(n_nodes):
-                taken[path[k]] = 1
-            beyond = links[target]
-            for a, b in ((links[heading], links[behind]), (heading, target), (behind, beyond)):
-                links[a], links[b] = b, a
+            n_taken += taken[path[k]]
+        if n_taken:
+            continue
+        for k in range(n_nodes):
+            for port in range(3 * path[k], 3 * path[k] + 3):
+                taken[links[port] // 3] = 1
+                for other in _others(links[port]):  # a tip's spare ports lead to tip 0, which is on no path
+                    taken[links[other] // 3] = 1
+        for a, b in ((links[heading], links[behind]), (heading, target), (behind, links[target])):
+            links[a], links[b] = b, a
 
 
 @subroutine

@@ -128,7 +128,7 @@ def _agglomerate(
             variance, excess = variances[row_start(a) + b], 0.0
             for k in range(n_others):
                 excess += to_b[live[k]] - to_a[live[k]]
-            if variance > 0:
+            if variance != 0:
                 share = min(max(0.5 + excess / (2 * n_others * variance), 0.0), 1.0)
             for k in range(n_rows):
                 variances[np.uint64(start + k)] = share * to_a[k] + (1 - share) * (to_b[k] - share * variance)

@@ -89,7 +89,8 @@ def classic_distances(
     ----------
     alignment : Alignment, or an alignment of Biopython, DendroPy or scikit-bio
     name : str
-        "hamming" or "jc69"; for DNA also "k2p", "f84", "tn93" or "logdet"; for proteins "poisson", "lg", "wag" or "jtt".
+        "hamming" or "jc69" for any alphabet; "k2p", "f84", "tn93" or "logdet" for DNA; "poisson", "lg", "wag" or "jtt"
+        for proteins.
     gamma : float, optional
         The shape α of gamma-distributed rates among sites. Hamming and LogDet have no such form.
     n_jobs : int, default=1

@@ -59,23 +59,44 @@ def tn93(frequencies: np.ndarray) -> np.ndarray:
 @kernel
 def sum_terms(changes: np.ndarray, terms: np.ndarray, gamma: float, out: np.ndarray, saturated: np.ndarray) -> None:
     """Add each pair's terms to `out`, from `PairCounter.changes`. A `gamma` of 0 stands for equal rates."""
-    signal = np.empty(len(out))
+    compared, scratch = changes[0], np.empty(len(out))
     for term in terms:
+        weight = term[0]
         for pair in range(len(out)):
-            signal[pair] = changes[0, pair]
+            scratch[pair] = compared[pair]
         for kind in range(1, len(term)):
+            coefficient = term[kind]
             for pair in range(len(out)):
-                signal[pair] -= term[kind] * changes[kind, pair]
+                scratch[pair] -= coefficient * changes[kind, pair]
         for pair in range(len(out)):
-            x = signal[pair] / changes[0, pair]
-            saturated[pair] |= x < LEAST_SIGNAL
-            signal[pair] = LEAST_SIGNAL if x < LEAST_SIGNAL else x
+            floor = LEAST_SIGNAL * compared[pair]
+            saturated[pair] |= scratch[pair] < floor
+            scratch[pair] = max(scratch[pair], floor)
         for pair in range(len(out)):
-            time = -math.log(signal[pair])
-            out[pair] += term[0] * (gamma * math.expm1(time / gamma) if gamma else time)
+            scratch[pair] = _log_ratio(compared[pair], scratch[pair])
+        if gamma:
+            for pair in range(len(out)):
+                scratch[pair] = gamma * math.expm1(scratch[pair] / gamma)
+        for pair in range(len(out)):
+            out[pair] += weight * scratch[pair]
     for pair in range(len(out)):
-        if out[pair] > MAX_DISTANCE:
-            out[pair], saturated[pair] = MAX_DISTANCE, True
+        saturated[pair] |= out[pair] > MAX_DISTANCE
+        out[pair] = MAX_DISTANCE if out[pair] > MAX_DISTANCE else out[pair]
+
+
+@subroutine
+def _log_ratio(a: float, b: float) -> float:
+    """ln(a / b) for a ≥ b > 0, and NaN for 0 / 0. It vectorises, where the C library's took a third of all the time."""
+    offset = np.float64(a).view(np.int64) - np.float64(b).view(np.int64)
+    doublings = (offset + (1 << 51)) >> 52  # of b, which bring it within a factor of 1.5 of a
+    b = np.int64(np.float64(b).view(np.int64) + (doublings << 52)).view(np.float64)
+    s = (a - b) / (a + b)
+    s2 = s * s
+    s4 = s2 * s2
+    s8 = s4 * s4  # ln(a / b) = 2 (s + s³/3 + s⁵/5 + ...), bracketed so that few operations wait for others
+    low = (2 + s2 * (2 / 3)) + s4 * (2 / 5 + s2 * (2 / 7))
+    middle = (2 / 9 + s2 * (2 / 11)) + s4 * (2 / 13 + s2 * (2 / 15))
+    return s * (low + s8 * (middle + s8 * (2 / 17 + s2 * (2 / 19)))) + math.log(2) * np.int32(doublings)
 
 
 @kernel
@@ -96,6 +117,8 @@ def log_determinants(counts: np.ndarray, out: np.ndarray, saturated: np.ndarray)
             row_product, column_product = row_product * row, column_product * column
         # Both ways round, so that rounding does not depend on which taxon comes first.
         signal = (_determinant(table) + _determinant(table.T)) / 2 / math.sqrt(row_product * column_product)
+        if 4 * matches - compared < 3 * LEAST_SIGNAL * compared:  # a determinant cannot see that bases are swapped
+            signal = 0.0
         saturated[pair] = signal < LEAST_SIGNAL**3
         if matches < compared:
             out[pair] = -math.log(max(signal, LEAST_SIGNAL**3)) / 4

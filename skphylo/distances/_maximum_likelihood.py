@@ -19,7 +19,7 @@ _STEP = math.log(MAX_DISTANCE / 1e-8) / _N_STEPS
 
 @lru_cache(maxsize=16)
 def slope_table(model: str, gamma: float) -> np.ndarray:
-    """d ln P(t) / d ln t for each unordered pair of residues, on a grid that ends one step past the greatest distance."""
+    """d ln P(t) / d ln t for each unordered pair of residues, on a grid of t that ends one step past the cap."""
     matrix = protein_model(model)
     times = MAX_DISTANCE * np.exp(_STEP * np.arange(-_N_STEPS - 1, 2))
     exponents = slopes = np.outer(times, matrix.eigenvalues)

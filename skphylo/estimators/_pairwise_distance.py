@@ -18,7 +18,8 @@ class PairwiseDistance(TransformerMixin, PhyloEstimator, auto_wrap_output_keys=N
     Parameters
     ----------
     distance : str, default="jc69"
-        "hamming" or "jc69"; for DNA also "k2p", "f84", "tn93" or "logdet"; for proteins "poisson", "lg", "wag" or "jtt".
+        "hamming" or "jc69" for any alphabet; "k2p", "f84", "tn93" or "logdet" for DNA; "poisson", "lg", "wag" or "jtt"
+        for proteins.
     gamma : float, optional
         The shape of gamma-distributed rates among sites. Hamming and LogDet have no such form.
     n_jobs : int, optional

@@ -8,7 +8,7 @@ The checks feed tables of numbers. Mix `Adapter` into an estimator, at the top l
     check_adapted(AdaptedRefiner())
 
 Each row then seeds a small simulation, whose alignment is the sample and whose tree is the target, and each result
-becomes a row of numbers again. The constructor, the parameters, the fitted state and the methods are the estimator's own.
+becomes a row of numbers again. The constructor, parameters, fitted state and methods are the estimator's own.
 """
 
 import zlib

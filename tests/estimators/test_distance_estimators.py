@@ -13,6 +13,8 @@ from skphylo.distances import classic_distances
 from skphylo.io import to_dendropy
 from tests.estimators.adapter import Adapter, check_adapted, failed_checks
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*saturated")
+
 
 class AdaptedDistance(Adapter, ph.PairwiseDistance):
     pass
@@ -54,13 +56,11 @@ def test_check_estimator_as_it_is(estimator):
     check_estimator(estimator)
 
 
-@pytest.mark.filterwarnings("ignore::skphylo.DataWarning")
 @pytest.mark.parametrize("estimator", [AdaptedDistance(), AdaptedJoining()], ids=repr)
 def test_check_estimator_through_the_adapter(estimator):
     check_adapted(estimator)
 
 
-@pytest.mark.filterwarnings("ignore::skphylo.DataWarning")
 @pytest.mark.parametrize(
     ("estimator", "check"),
     [
