@@ -40,7 +40,7 @@ def test_the_bounded_search_equals_the_full_one(method, n_taxa, noise):
         matrix = noisy(n_taxa, seed, noise)
         tree, expected = neighbor_joining(matrix, method, allow_negative=True), full_search(matrix, method == "bionj")
         assert robinson_foulds(tree, expected) == 0
-        # With four nodes left, a pair always ties with the other pair, and in BIONJ the choice moves the last five edges.
+        # Of the last four nodes, one pair always ties with the other, and in BIONJ the choice moves their edges.
         gaps = np.sort(np.abs(tree.lengths[:n_taxa] - expected.lengths[expected.index(tree.names)]))
         assert (
             gaps[:-4].max() if method == "bionj" else length_difference(tree, expected)

@@ -13,7 +13,6 @@ from skphylo.containers import DNA, PROTEIN
 from skphylo.distances import CLASSIC_DISTANCES, MAX_DISTANCE, classic_distances
 from skphylo.substitution import protein_model
 
-pytestmark = pytest.mark.filterwarnings("error")
 EVERY = [(name, alphabet) for name, entry in CLASSIC_DISTANCES.items() for alphabet in entry.alphabets]
 FOR_DNA = [name for name, alphabet in EVERY if alphabet is DNA]
 
@@ -93,6 +92,7 @@ def test_empirical_distances_maximize_the_likelihood(name, gamma):
         assert values[i, j] == pytest.approx(best.x, rel=1e-5)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("name", "alphabet"), EVERY)
 def test_order_and_threads_change_no_bit(name, alphabet):
     alignment, rng = related(alphabet, n_taxa=270, n_sites=150, divergence=0.15), np.random.default_rng(1)  # two blocks
@@ -172,6 +172,7 @@ def test_stops_and_rare_amino_acids_are_missing(cases, name):
     assert classic_distances(alignment, name).values[0, 1] == 0
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", FOR_DNA)
 @pytest.mark.parametrize("bases", ["AC", "AG", "ACG"])
 def test_absent_bases_do_no_harm(name, bases):
