@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. They are not part of the installed package."""
