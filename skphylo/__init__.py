@@ -9,12 +9,16 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "exceptions": "DataWarning InputError ParseError",
     "containers": "Alignment DistanceMatrix Tree",
-    "io": "read_alignment read_distances read_tree read_trees write_alignment write_distances write_trees",
+    "io": "read_alignment read_distances read_table read_tree read_trees to_dendropy "
+    "write_alignment write_distances write_table write_trees",
     "metrics": "pairwise_robinson_foulds robinson_foulds weighted_robinson_foulds",
     "geometry": "LandmarkManifold",
     "building": "neighbor_joining",
     "simulation": "make_alignments",
-    "inference": "infer_tree pairwise_distances",
+    "editing": "add_supports collapse consensus ladderize prune unroot "
+    "root_at_midpoint root_at_minimum_variance root_at_outgroup",
+    "inference": "bootstrap bootstrap_trees infer_folder infer_tree pairwise_distances species_tree",
+    "plotting": "plot_comparison plot_distances plot_training plot_tree save_figure",
     "estimators._likelihood_refiner": "LikelihoodRefiner",
     "estimators._neighbor_joining": "NeighborJoining",
     "estimators._neural_distance": "NeuralDistanceEstimator",
@@ -24,7 +28,7 @@ _PUBLIC = {
     "estimators._tangent_pca": "TangentPhylogeneticPCA",
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
-__all__ = sorted(_MODULES)  # noqa: PLE0605
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

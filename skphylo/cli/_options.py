@@ -42,7 +42,13 @@ def add_alignment_options(parser: argparse.ArgumentParser) -> Any:
 
 def add_jobs_option(group: Any) -> None:
     """How many cores to use."""
-    group.add_argument("-j", "--jobs", type=int, metavar="N", help="cores to use, or -1 for all (default: 1)")
+
+    def count(text: str) -> int:
+        if int(text) == 0:
+            raise ValueError
+        return int(text)
+
+    group.add_argument("-j", "--jobs", type=count, default=1, metavar="N", help="cores to use; -1: all (default: 1)")
 
 
 def add_editing_options(parser: argparse.ArgumentParser) -> Any:

@@ -15,12 +15,12 @@ _CONNECTION_SECONDS = 10
 
 
 @contextmanager
-def workers(n_jobs: int | None, scheduler: str | None) -> Iterator[int]:
+def workers(n_jobs: int, scheduler: str | None) -> Iterator[int]:
     """Choose joblib's backend for the block, and give the `n_jobs` to use in it."""
     if scheduler:
         with _cluster(scheduler):
             yield -1
-    elif n_jobs in (None, 1):
+    elif n_jobs == 1:
         yield 1
     else:
         from joblib import parallel_config

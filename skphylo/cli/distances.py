@@ -33,9 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
     _options.check_outputs([arguments.alignment, arguments.weights], arguments.output, plot=arguments.plot)
     with naming(arguments.alignment):
         alignment = read_alignment(arguments.alignment, arguments.format, alphabet=arguments.alphabet)
-        n_jobs = 1 if arguments.jobs is None else arguments.jobs
         matrix = pairwise_distances(
-            alignment, arguments.distance, gamma=arguments.gamma, weights=arguments.weights, n_jobs=n_jobs
+            alignment, arguments.distance, gamma=arguments.gamma, weights=arguments.weights, n_jobs=arguments.jobs
         )
     write_distances(matrix, arguments.output, arguments.layout, replace_blanks=arguments.replace_blanks)
     _options.draw(arguments.plot, "plot_distances", matrix)

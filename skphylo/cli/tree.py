@@ -72,7 +72,7 @@ def _one_tree(source: str, arguments: argparse.Namespace, options: dict[str, Any
         options["outgroup"] = _options.split_names(arguments.outgroup, data.names)
         data.index(options["outgroup"])  # refuses a misspelt name before the work starts
     with workers(arguments.jobs if arguments.bootstrap else 1, arguments.scheduler) as n_jobs, naming(source):
-        n_jobs = n_jobs if arguments.bootstrap or arguments.jobs is None else arguments.jobs
+        n_jobs = n_jobs if arguments.bootstrap else arguments.jobs  # which then are threads
         outcome = Analysis(**options).run(data, n_jobs=n_jobs, progress=sys.stderr.isatty() and not arguments.quiet)
     write_trees(outcome.tree, arguments.output)
     _options.draw(arguments.plot, "plot_tree", outcome.tree)

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
+from skphylo.containers._decimal import UNREAD, read_decimal
 from skphylo.exceptions import ParseError
 
 TreeFields = tuple[list[str], np.ndarray, np.ndarray, np.ndarray, dict[int, str]]
@@ -19,6 +20,8 @@ _SUPPORT_COMMENT = re.compile(rf'(?:\[|[&:,](?:B|posterior|prob|support|bootstra
 _NEEDS_QUOTES = re.compile(r"""[\s\x00-\x20(),:;\[\]'"{}=\\\ufeff]|^$|^[#>]""")
 
 _OPEN, _CLOSE, _COMMA, _COLON, _SEMICOLON, _BRACKET, _END_BRACKET, _QUOTE, _DOUBLE_QUOTE, _BLANK = b"(),:;[]'\" "
+_IN_WORD = np.array([byte >= _BLANK and byte not in b"(),:;[]" for byte in range(256)])
+_UTF8 = ("utf-8", "surrogatepass")
 
 # What the scanner notes of each node. A piece of text takes two columns, for its start and its end.
 _PARENT, _IS_CLADE, _LABEL, _LENGTH, _COMMENTS, _N_COLUMNS = 0, 1, 2, 4, 6, 8
@@ -39,16 +42,20 @@ _FINE, _UNEXPECTED, _NO_NAME, _NO_LENGTH, _NOT_CLOSED, _TOO_SHORT, _OUTSIDE, _NO
 
 def parse_newick(text: str, start: int = 0, end: int | None = None) -> Iterator[TreeFields]:
     """Yield the arguments of ``Tree`` for each tree in ``text[start:end]``."""
-    part = text[start:end]
-    nodes = np.zeros((sum(map(part.count, "(,;")) + 1, _N_COLUMNS), np.int64)
-    letters = np.frombuffer(part.encode("utf-32-le", "surrogatepass"), np.uint32)
-    problem, position, n_nodes = _scan(letters, nodes)
-    if problem:
-        raise error_at(text, start + position, _PROBLEMS[problem].format(found=repr(part[position : position + 1])))
-    nodes[:, _LABEL:] += start
-    roots = np.flatnonzero(nodes[:n_nodes, _PARENT] < 0).tolist()
-    for root, next_root in zip(roots, [*roots[1:], n_nodes], strict=False):
-        yield _tree_fields(text, nodes[root:next_root], root)
+    data = text[start:end].encode(*_UTF8)
+
+    def refuse(problem: str, position: int) -> ParseError:
+        return error_at(text, start + len(data[:position].decode(*_UTF8)), problem)
+
+    letters, position = np.frombuffer(data, np.uint8), 0
+    nodes = np.empty((_count_nodes(letters), _N_COLUMNS), np.int64)
+    while position < len(data):
+        problem, position, n_nodes = _scan(letters, position, nodes)
+        if problem:
+            found = data[position : position + 4].decode(errors="replace")[:1]
+            raise refuse(_PROBLEMS[problem].format(found=repr(found)), position)
+        if n_nodes:
+            yield _tree_fields(data, nodes, *_arrange(letters, nodes, n_nodes), refuse=refuse)
 
 
 def error_at(text: str, position: int, problem: str) -> ParseError:
@@ -57,32 +64,48 @@ def error_at(text: str, position: int, problem: str) -> ParseError:
     return ParseError(f"line {line}, column {column}: {problem}")
 
 
+@kernel
+def _count_nodes(letters: np.ndarray) -> int:
+    """No tree in the text has more nodes than this."""
+    count = 1
+    for i in range(len(letters)):
+        count += int(letters[i] == _OPEN) + int(letters[i] == _COMMA)
+    return count
+
+
 @subroutine
 def _end_of_token(letters: np.ndarray, start: int) -> int:
     """Where the comment, quoted name or word at `start` ends, or -1 if it never does. A word may hold blanks."""
     first, depth, end = letters[start], 0, start
+    if first not in (_BRACKET, _QUOTE, _DOUBLE_QUOTE):
+        while end < len(letters) and _IN_WORD[letters[np.uint64(end)]]:
+            end += 1
+        while end > start and letters[end - 1] == _BLANK:
+            end -= 1
+        return end
     for i in range(start, len(letters)):
-        c = letters[i]
-        if first == _BRACKET:
-            depth += int(c == _BRACKET) - int(c == _END_BRACKET)
-            if depth == 0:
-                return i + 1
-        elif first in (_QUOTE, _DOUBLE_QUOTE):
-            depth += int(c == first)
-            if depth % 2 == 0 and (i + 1 == len(letters) or letters[i + 1] != first):
-                return i + 1
-        elif c < _BLANK or c in (_OPEN, _CLOSE, _COMMA, _COLON, _SEMICOLON, _BRACKET, _END_BRACKET):
-            break
-        elif c != _BLANK:
-            end = i + 1
-    return end if depth == 0 else -1
+        depth += int(letters[i] == first) - int(first == _BRACKET and letters[i] == _END_BRACKET)
+        is_doubled = i + 1 < len(letters) and letters[i + 1] == first
+        if depth == 0 or (first != _BRACKET and depth % 2 == 0 and not is_doubled):
+            return i + 1
+    return -1
+
+
+@subroutine
+def _new_node(nodes: np.ndarray, node: int, parent: int) -> None:
+    for column in range(_N_COLUMNS):
+        nodes[node, column] = 0
+    nodes[node, _PARENT] = parent
 
 
 @kernel
-def _scan(letters: np.ndarray, nodes: np.ndarray) -> tuple[int, int, int]:
-    """Fill a row of `nodes` for each node, parents first. Return a problem, its position, and the number of nodes."""
-    node, n_nodes, state, i = 0, 1, _NOTHING, 0
-    nodes[0, _PARENT] = -1
+def _scan(letters: np.ndarray, i: int, nodes: np.ndarray) -> tuple[int, int, int]:
+    """Fill a row of `nodes` for each node of the tree at `i`, parents first.
+
+    Returns a problem, the position of that or of the tree's end, and the number of nodes: 0 if only blanks are left.
+    """
+    node, n_nodes, state = 0, 1, _NOTHING
+    _new_node(nodes, node, -1)
     while i < len(letters):
         c, end, parent = letters[i], i + 1, nodes[node, _PARENT]
         if c in (_OPEN, _CLOSE, _COMMA, _SEMICOLON):
@@ -92,11 +115,13 @@ def _scan(letters: np.ndarray, nodes: np.ndarray) -> tuple[int, int, int]:
                 return (_NO_NAME if state == _NOTHING else _NO_LENGTH), i, 0
             if c != _OPEN and (parent < 0) != (c == _SEMICOLON):
                 return (_OUTSIDE if parent < 0 else _TOO_SHORT), i, 0
+            if c == _SEMICOLON:
+                return _FINE, end, n_nodes
             if c == _CLOSE:
                 node, state = parent, _AFTER_CLADE
                 nodes[node, _IS_CLADE] = 1
             else:
-                nodes[n_nodes, _PARENT] = node if c == _OPEN else parent
+                _new_node(nodes, n_nodes, node if c == _OPEN else parent)
                 node, n_nodes, state = n_nodes, n_nodes + 1, _NOTHING
         elif c == _COLON:
             if state == _NOTHING or state >= _AFTER_COLON:
@@ -116,53 +141,74 @@ def _scan(letters: np.ndarray, nodes: np.ndarray) -> tuple[int, int, int]:
                 column, state = (_LENGTH, _AFTER_LENGTH) if state == _AFTER_COLON else (_LABEL, _AFTER_LABEL)
                 nodes[node, column], nodes[node, column + 1] = i, end
         i = end
-    if nodes[node, _PARENT] >= 0:
-        return _TOO_SHORT, i, 0
-    if state == _NOTHING:
-        return _FINE, i, n_nodes - 1
-    if state == _AFTER_COLON:
-        return _NO_LENGTH, i, 0
-    # Closed parentheses show that the last tree is whole, even if it lacks its semicolon.
-    return (_FINE if nodes[node, _IS_CLADE] else _NO_TREE), nodes[node, _LABEL], n_nodes
+    if nodes[node, _PARENT] >= 0 or state == _AFTER_COLON:
+        return (_NO_LENGTH if state == _AFTER_COLON else _TOO_SHORT), i, 0
+    if nodes[node, _IS_CLADE]:  # closed parentheses show that the last tree is whole, even without its semicolon
+        return _FINE, i, n_nodes
+    return (_FINE, i, 0) if state == _NOTHING else (_NO_TREE, nodes[node, _LABEL], 0)
 
 
-def _tree_fields(text: str, nodes: np.ndarray, root: int) -> TreeFields:
-    """Number the scanned nodes of one tree from the tips up, and read their pieces of text."""
-    tips = np.flatnonzero(nodes[:, _IS_CLADE] == 0)
-    order = np.concatenate([tips, np.flatnonzero(nodes[:, _IS_CLADE])[::-1]])
-    nodes, rank = nodes[order], np.empty_like(order)
-    rank[order] = np.arange(len(order))
-    parents = np.append(rank[nodes[:-1, _PARENT] - root], -1)
+@kernel
+def _arrange(letters: np.ndarray, nodes: np.ndarray, n_nodes: int) -> tuple[np.ndarray, ...]:
+    """Number the scanned nodes from the tips up, and read all that is plain.
 
-    def pieces(column: int, first: int = 0) -> tuple[list[int], list[str]]:
-        rows = first + np.flatnonzero(nodes[first:, column] < nodes[first:, column + 1])
-        spans = zip(nodes[rows, column].tolist(), nodes[rows, column + 1].tolist(), strict=True)
-        return rows.tolist(), [text[start:end] for start, end in spans]
+    Returns each node's row of `nodes`, parent, length and support; the tips' names, each followed by a zero byte; and
+    the nodes with text that is left to Python.
+    """
+    rows, ranks = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
+    n_tips, clade, n_letters = 0, n_nodes, 0
+    for row in range(n_nodes):
+        if nodes[row, _IS_CLADE]:
+            clade -= 1
+            rows[clade], ranks[row] = row, clade
+        else:
+            rows[n_tips], ranks[row] = row, n_tips
+            n_tips, n_letters = n_tips + 1, n_letters + nodes[row, _LABEL + 1] - nodes[row, _LABEL] + 1
+    parents, lengths, supports = np.empty(n_nodes, np.int64), np.empty(n_nodes), np.empty(n_nodes)
+    names, unread, n_letters, n_unread = np.empty(n_letters, np.uint8), np.empty(n_nodes, np.int64), 0, 0
+    for node in range(n_nodes):
+        row = rows[node]
+        start, end = nodes[row, _LABEL], nodes[row, _LABEL + 1]
+        parents[node] = ranks[nodes[row, _PARENT]] if row else -1
+        lengths[node] = read_decimal(letters, nodes[row, _LENGTH], nodes[row, _LENGTH + 1])
+        supports[node] = read_decimal(letters, start, end) if node >= n_tips else np.nan
+        is_plain = lengths[node] != UNREAD and supports[node] != UNREAD and not nodes[row, _COMMENTS]
+        if node < n_tips:
+            is_quoted = letters[start] in (_QUOTE, _DOUBLE_QUOTE)
+            for i in range(start, start if is_quoted else end):
+                names[n_letters] = letters[i]
+                n_letters += 1
+            names[n_letters], n_letters, is_plain = 0, n_letters + 1, is_plain and not is_quoted
+        if not is_plain:
+            unread[n_unread], n_unread = node, n_unread + 1
+    return rows, parents, lengths, supports, names[:n_letters], unread[:n_unread]
 
-    labelled, words = pieces(_LABEL)
-    names = [word if word[0] not in "'\"" else unquote(word) for word in words[: len(tips)]]
+
+def _tree_fields(
+    data: bytes, nodes: np.ndarray, *arranged: np.ndarray, refuse: Callable[[str, int], ParseError]
+) -> TreeFields:
+    """Read the rest of an arranged tree: quoted names, labels, comments and unusual numbers."""
+    rows, parents, lengths, supports, name_letters, unread = arranged
+    names, labels = name_letters.tobytes().decode(*_UTF8).split("\0")[:-1], {}
+    for node, row in zip(unread.tolist(), nodes[rows[unread]].tolist() if len(unread) else (), strict=True):
+        word, number, comments = (data[row[c] : row[c + 1]].decode(*_UTF8) for c in (_LABEL, _LENGTH, _COMMENTS))
+        if lengths[node] == UNREAD:
+            lengths[node] = _length(number)
+            if math.isinf(lengths[node]):
+                raise refuse(f"{number[:40]!r} is no branch length", row[_LENGTH])
+        if node < len(names):
+            names[node] = unquote(word)
+            continue
+        support = support_in(word)
+        if word and (support is None or "/" in word):
+            labels[node] = unquote(word)
+        if support is None and (match := _SUPPORT_COMMENT.search(comments)):
+            support = float(match[1])
+        supports[node] = math.nan if support is None or math.isinf(support) else support
     if len(set(names)) < len(names):
         first_seen: dict[str, int] = {}
         tip = next(tip for tip, name in enumerate(names) if first_seen.setdefault(name, tip) != tip)
-        raise error_at(text, nodes[tip, _LABEL], f"the tip name {names[tip]!r} is repeated")
-
-    lengths, supports, labels = np.full(len(order), np.nan), np.full(len(order), np.nan), {}
-    measured, numbers = pieces(_LENGTH)
-    lengths[measured] = [_length(number) for number in numbers]
-    for node in np.flatnonzero(np.isinf(lengths)):
-        start, end = nodes[node, _LENGTH : _LENGTH + 2]
-        raise error_at(text, start, f"{text[start:end][:40]!r} is no branch length")
-
-    for node, comments in zip(*pieces(_COMMENTS, len(tips)), strict=True):
-        if match := _SUPPORT_COMMENT.search(comments):
-            supports[node] = float(match[1])
-    for node, word in zip(labelled[len(tips) :], words[len(tips) :], strict=True):
-        support = support_in(word)
-        if support is None or "/" in word:
-            labels[node] = unquote(word)
-        if support is not None:
-            supports[node] = support
-    supports[np.isinf(supports)] = np.nan
+        raise refuse(f"the tip name {names[tip]!r} is repeated", nodes[rows[tip], _LABEL])
     return names, parents, lengths, supports, labels
 
 

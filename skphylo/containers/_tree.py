@@ -65,14 +65,14 @@ class Tree(Container):
         rank = _children_first(parents, len(names))
         if not len(rank):
             raise InputError("parents must describe one tree, whose first nodes are its named tips")
-        order = np.empty_like(rank)
-        order[rank] = np.arange(len(rank))
-        parents = rank[parents[order]]
-        parents[-1] = -1
         if not all(len(names) <= node < len(parents) for node in labels):
             raise InputError("only internal nodes can have labels")
         labels = {int(rank[node]): str(label) for node, label in labels.items()}
-        self._freeze(names=names, parents=parents, lengths=lengths[order], supports=supports[order], _labels=labels)
+        if (rank[1:] < rank[:-1]).any():
+            order = np.argsort(rank)
+            parents, lengths, supports = rank[parents[order]], lengths[order], supports[order]
+            parents[-1] = -1
+        self._freeze(names=names, parents=parents, lengths=lengths, supports=supports, _labels=labels)
 
     @classmethod
     def from_newick(cls, text: str) -> "Tree":

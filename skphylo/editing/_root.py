@@ -130,10 +130,8 @@ def _with_lengths(tree: Tree) -> Tree:
 
 def _root_above(tree: Tree, node: int, height: float) -> Tree:
     """Put a root on the edge above a node, and turn round the edges from there to the old root."""
-    if tree.n_taxa == 2:
-        lengths = np.append(np.full(2, tree.lengths[:2].sum() - height), np.nan)
-        lengths[node] = height
-        return Tree(tree.names, tree.parents, lengths)
+    if tree.n_taxa == 2:  # the one edge is held as two, and every way of rooting chooses its middle
+        return Tree(tree.names, tree.parents, [tree.lengths[:2].mean()] * 2 + [np.nan])
     path = [node]
     while tree.parents[path[-1]] >= 0:
         path.append(int(tree.parents[path[-1]]))

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skphylo.building import METHODS, neighbor_joining
-from skphylo.containers import Alignment, DistanceMatrix, Tree
+from skphylo.containers import Alignment, DistanceMatrix, Tree, get_alphabet
+from skphylo.distances import check_distance
 from skphylo.editing._finish import ROOTINGS, finish
 from skphylo.exceptions import DataWarning, InputError, listing
 from skphylo.inference._bootstrap import bootstrap
 from skphylo.inference._infer import DISTANCES, infer_tree, reconstruct
+from skphylo.io._read import check_format
 
 
 class Outcome(NamedTuple):
@@ -47,6 +49,13 @@ class Analysis:
         for option, choices in (("distance", DISTANCES), ("method", METHODS), ("root", ROOTINGS)):
             if (value := getattr(self, option)) is not None and value not in choices:
                 raise InputError(f"the {option} must be one of {listing(choices, 20)}, not {value!r}")
+        check_format(self.format)
+        if self.alphabet is not None:
+            get_alphabet(self.alphabet)
+        if self.distance != "neural":
+            check_distance(self.distance, self.gamma)
+        if (self.gamma if self.distance == "neural" else self.weights) is not None:
+            raise InputError("gamma goes with a classic distance, and weights with the neural one")
         if self.root and self.outgroup:
             raise InputError("give either a way of rooting or an outgroup")
         if self.min_support is not None and not 0 <= self.min_support <= 1:

@@ -126,8 +126,6 @@ def infer_folder(
             if targets[file] in journal and (report := journal.recall(targets[file], key_of(file, file.read_bytes()))):
                 note(file, report)
     pending = [file for file in files if file not in reports]
-    for file in pending:
-        journal.discard(targets[file])
     (output / SUMMARY).unlink(missing_ok=True)
 
     results = _map(jobs(pending), n_jobs if pending else 1)
@@ -139,6 +137,8 @@ def infer_folder(
         if newick:
             report = report._replace(tree=targets[file])
             journal.record(key, report, newick)
+        else:
+            journal.discard(targets[file])
         note(file, report)
     ordered = [reports[file] for file in files]
     write_rows([GeneReport._fields, *ordered], output / SUMMARY)
@@ -240,7 +240,7 @@ class _Journal:
         return self._entries[name][2] if self._entries[name][0] == key else None
 
     def discard(self, name: str) -> None:
-        """Remove a stale tree, so that it cannot pass for a result if its new run fails or is killed."""
+        """Remove a stale tree, so that it cannot pass for the result of an input that has failed."""
         if name in self:
             (self._folder / name).unlink()
 

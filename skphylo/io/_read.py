@@ -80,19 +80,23 @@ def read_alignment(source: Source, format: str | None = None, *, alphabet: str |
 
 def parse_alignment(text: str, format: str | None = None, alphabet: str | None = None, suffix: str = "") -> Alignment:
     """The alignment in the text of a file with the extension `suffix`: see `read_alignment`."""
+    check_format(format)
     found, declared = guess_format(text), None
     if format is None and found in (None, "distances", "newick"):
         raise _wrong_content(found, "an alignment in FASTA, PHYLIP, NEXUS, Clustal or Stockholm format", text)
     format = (format or (suffix if found == "fasta" and suffix in ("a2m", "a3m") else str(found))).lower()
     if format == "nexus":
         names, sequences, declared = parse_nexus_alignment(text)
-    elif _PHYLIP.fullmatch(format):
-        names, sequences = parse_phylip(text, format)
-    elif format in _PARSERS:
-        names, sequences = _PARSERS[format](text)
     else:
-        raise InputError(f"the format must be one of {listing([*_PARSERS, 'nexus', 'phylip'], 9)}, not {format!r}")
+        names, sequences = _PARSERS[format](text) if format in _PARSERS else parse_phylip(text, format)
     return Alignment(names, sequences, alphabet or declared).drop_empty_rows()
+
+
+def check_format(format: str | None) -> None:
+    """Refuse what is no format of alignments."""
+    formats = [*_PARSERS, "nexus", "phylip"]
+    if format is not None and format.lower() not in formats and not _PHYLIP.fullmatch(format.lower()):
+        raise InputError(f"the format must be one of {listing(formats, len(formats))}, not {format!r}")
 
 
 def read_trees(source: Source) -> list[Tree]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _Row = tuple[int, list[str]]  # a line number, and the cells
 
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—", "."])
+_NAME_TITLE = re.compile(r"^(?:|names?|species|taxon|taxa|tips?|id|label|sample|specimen)$", re.IGNORECASE)
 # A spreadsheet would run such a cell as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?:\s*[-=+@]|[\t\r])")
 _THOUSANDS = {".": ", '’\xa0\u202f", ",": ". '’\xa0\u202f"}  # what may group digits, by the decimal mark
@@ -65,12 +66,12 @@ def parse_table(text: str, columns: Sequence[str] | None = None, decimal: str | 
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     delimiter, rows = _split(text)
-    header, body = _header_and_body(rows)
+    header, body = _header_and_body(rows, delimiter)
     lines = [line for line, _ in body]
     table = [
         (name, cells) for name, *cells in zip(header, *(cells for _, cells in body), strict=True) if name or any(cells)
     ]
-    if len(table) > 2 and _numbers_rows(*table[0]) and not any(map(_is_number, table[1][1])):
+    if len(table) > 2 and _numbers_rows(*table[0]) and not all(map(_is_number, table[1][1])):
         del table[0]
     (index_name, names), *table = table
     if "" in names:
@@ -102,12 +103,13 @@ def _split(text: str) -> tuple[str, list[_Row]]:
     """The first delimiter that divides most lines, and the rows that it gives."""
     problem = "expected a table: a header, and rows with a name and values, separated by commas, semicolons or tabs"
     for delimiter in "\t;, ":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=delimiter in text)
+        reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=delimiter, skipinitialspace=True)
         try:
             rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error as error:
-            if delimiter in text and delimiter != " ":
-                problem = f"line {reader.line_num}: {error}"
+        except csv.Error:  # a cell of absurd length
+            continue
+        if rows[-1][1]:  # the empty line at the end became part of a cell
+            problem = f"line {rows[-2][0] + 1 if len(rows) > 1 else 1}: a double quote is never closed"
             continue
         rows = [(line, cells) for line, cells in rows if any(cells) and not re.match(r"#(\s|$)|sep=", cells[0])]
         divided = [sum(map(bool, cells)) > 1 for _, cells in rows]
@@ -116,7 +118,7 @@ def _split(text: str) -> tuple[str, list[_Row]]:
     raise ParseError(problem)
 
 
-def _header_and_body(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
+def _header_and_body(rows: list[_Row], delimiter: str) -> tuple[list[str], list[_Row]]:
     """The header is the first row that is about as full as the rows of data; what is above it is a title."""
     filled = [sum(map(bool, cells)) for _, cells in rows]
     usual = max(Counter(n for n in filled if n > 1).items(), key=lambda item: item[::-1])[0]
@@ -133,10 +135,11 @@ def _header_and_body(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
     if not body:
         raise ParseError(f"line {line}: the table has a header but no rows")
     titles = [cell for cell in header[1:] if cell]
-    if titles and all(map(_is_number, titles)) and not all(map(str.isdigit, titles)) and header[0]:
+    if titles and all(map(_is_number, titles)) and not _NAME_TITLE.search(header[0]):
         raise ParseError(f"line {line}: expected a header that names the columns, but found numbers")
-    if header[0] and all(len(cells) == len(header) + 1 for _, cells in body) and any(cells[-1] for _, cells in body):
-        header = ["", *header]  # R leaves out the cell above the names
+    is_short = all(len(cells) == len(header) + 1 for _, cells in body) and any(cells[-1] for _, cells in body)
+    if is_short and header[0] and delimiter != ",":  # R leaves out the first cell; a comma may be a decimal mark
+        header = ["", *header]
     for line, cells in body:
         if any(cells[len(header) :]):
             raise ParseError(

@@ -17,6 +17,7 @@ from skphylo.plotting import _canvas
 from skphylo.plotting._canvas import ACCENT, FONT_SIZE, INK, MAX_INCHES, PLAIN, ROW_HEIGHT
 
 _MARGIN_ROWS = 4  # for the scale bar, and some air
+_HALO = {"boxstyle": "square,pad=0.03", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
 _MOST_TIPS_IN_A_NOTEBOOK = 500
 
 
@@ -65,8 +66,8 @@ def plot_tree(
     if font and supports:
         for node, value in enumerate(tree.supports[tree.n_taxa : -1].tolist(), tree.n_taxa):
             if label := tree.labels.get(node, "" if math.isnan(value) else f"{round(value, 2):g}"):
-                style = {"size": 0.75 * font, "color": ACCENT, "ha": "right", "va": "baseline"}
-                write(ax, _canvas.printable(label), x[node], y[node], (-1.5, 1.5), **style)
+                style = {"size": 0.75 * font, "color": ACCENT, "ha": "right", "va": "baseline", "bbox": _HALO}
+                write(ax, _canvas.printable(label), x[node], y[node], (-1.5, 2.2), **style)
 
     depth, left, right = x.max() or 1.0, 2.5 * font + 2, min(font * _canvas.widest(names) + 6, 0.7 * width)
     per_point, row = depth / max(width - left - right, 1), max(1, tree.n_taxa * 11 / height)
