@@ -4,6 +4,7 @@ from skphylo.io._convert import as_alignment, as_distance_matrix, as_tree, as_tr
 from skphylo.io._read import read_alignment, read_distances, read_tree, read_trees
 from skphylo.io._table import read_table, write_table
 from skphylo.io._text import atomic_write, naming, read_text
+from skphylo.io._tps import read_tps
 from skphylo.io._write import write_alignment, write_distances, write_trees
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "read_distances",
     "read_table",
     "read_text",
+    "read_tps",
     "read_tree",
     "read_trees",
     "to_dendropy",
