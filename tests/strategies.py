@@ -60,7 +60,7 @@ def alignments(draw, names=words):
 
 
 def by_split(tree, values):
-    """The values of the edges of each non-trivial split, which is the side that lacks the first name in the alphabet."""
+    """The values of the edges of each non-trivial split, which is the side that lacks the least name."""
     below = [frozenset([name]) for name in tree.names] + [frozenset()] * (tree.n_nodes - tree.n_taxa)
     for node, parent in enumerate(tree.parents[:-1]):
         below[parent] |= below[node]

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import skphylo
+from skphylo.containers import Alignment
 from skphylo.exceptions import InputError, listing
 from skphylo.inference._analysis import Analysis
 from skphylo.inference._warnings import collecting_warnings
@@ -209,8 +210,8 @@ def _analyse(file: Path, key: str, data: bytes | str, analysis: Analysis) -> tup
         except Exception as error:  # whatever is wrong with one file must not cost the others
             message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             return file, key, GeneReport("", "failed", message=message), ""
-    sites = (content.n_sites, content.alphabet.name) if hasattr(content, "alphabet") else (None, None)
-    report = GeneReport("", "ok", "", tree.n_taxa, *sites, model, log_likelihood, "; ".join(messages))
+    n_sites, alphabet = (content.n_sites, content.alphabet.name) if isinstance(content, Alignment) else (None, None)
+    report = GeneReport("", "ok", "", tree.n_taxa, n_sites, alphabet, model, log_likelihood, "; ".join(messages))
     return file, key, report, tree.to_newick() + "\n"
 
 

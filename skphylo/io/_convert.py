@@ -8,7 +8,7 @@ import numpy as np
 
 from skphylo.containers import Alignment, DistanceMatrix, Tree
 from skphylo.containers._newick import support_in
-from skphylo.exceptions import InputError
+from skphylo.exceptions import InputError, listing
 from skphylo.io._fasta import names_from
 
 
@@ -38,7 +38,7 @@ def as_alignment(alignment: Any) -> Alignment:
     if "Bio" in library and hasattr(alignment, "coordinates"):
         return Alignment(_record_names(alignment.sequences), alignment)
     if isinstance(alignment, Mapping):
-        return Alignment(alignment, [getattr(row, "seq", row) for row in alignment.values()])
+        return Alignment(alignment, [str(getattr(row, "seq", row)) for row in alignment.values()])
     if ("Bio" in library and isinstance(alignment, Iterable)) or isinstance(alignment, list | tuple):
         records = list(alignment)
         if records and all(hasattr(record, "seq") for record in records):
@@ -141,6 +141,8 @@ def as_distance_matrix(matrix: Any) -> DistanceMatrix:
         matrix = matrix.rename(index=str, columns=str)
         if sorted(matrix.index) != sorted(matrix.columns):
             raise InputError("a table of distances needs the same names on its rows and its columns")
+        if text := [name for name, kind in matrix.dtypes.items() if kind.kind not in "iuf"]:
+            raise InputError(f"a table of distances must hold numbers, unlike its column {listing(text)}")
         return DistanceMatrix(matrix.index, matrix[matrix.index].to_numpy(np.float64))
     raise _refusal(matrix, "a distance matrix", "read_distances")
 

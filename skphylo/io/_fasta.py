@@ -18,7 +18,8 @@ def parse_fasta(text: str) -> tuple[list[str], list[str]]:
     if before.strip():
         line = before.count("\n", 0, len(before) - len(before.lstrip()))
         raise ParseError(f"line {line}: a FASTA file starts with '>' and a name")
-    headers, sequences = [], []
+    headers: list[str] = []
+    sequences = []
     for record in records:
         header, _, lines = record.partition("\n")
         if not header.strip():

@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Row = tuple[int, list[str]]  # a line number, and the cells
+_Column = tuple[str, list[str]]  # a title, and the cells
 
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—", "."])
-_NAME_TITLE = re.compile(r"^(?:|names?|species|taxon|taxa|tips?|id|label|sample|specimen)$", re.IGNORECASE)
+_NAME_TITLE = re.compile(
+    r"(?<![a-z])(?:names?|species|taxon|taxa|tips?|labels?|sample|specimen)(?![a-z])", re.IGNORECASE
+)
 # A spreadsheet would run such a cell as a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?:\s*[-=+@]|[\t\r])")
 _THOUSANDS = {".": ", '’\xa0\u202f", ",": ". '’\xa0\u202f"}  # what may group digits, by the decimal mark
@@ -32,10 +35,11 @@ _TO_PLAIN = {mark: str.maketrans(mark + "−", ".-", groups) for mark, groups in
 
 
 def read_table(source: Source, *, columns: Sequence[str] | None = None, decimal: str | None = None) -> "pd.DataFrame":
-    """Read a table whose first column holds names.
+    """Read a table with a row for each name.
 
+    The names are in the first column or, if that holds numbers or repeats, in one with a title such as "species".
     Cells may be separated by commas, semicolons, tabs or blanks. Titles above the header, comments that start with
-    ``#``, and empty rows and columns are skipped. Empty cells, NA and ``?`` are missing values.
+    ``# ``, and empty rows and columns are skipped. Empty cells, NA and ``?`` are missing values.
 
     Parameters
     ----------
@@ -71,11 +75,10 @@ def parse_table(text: str, columns: Sequence[str] | None = None, decimal: str | 
     table = [
         (name, cells) for name, *cells in zip(header, *(cells for _, cells in body), strict=True) if name or any(cells)
     ]
-    if len(table) > 2 and _numbers_rows(*table[0]) and not all(map(_is_number, table[1][1])):
-        del table[0]
-    (index_name, names), *table = table
+    table = table[1:] if _numbers_rows(*table[0]) and any(map(_may_be_names, table)) else table
+    index_name, names = table.pop(_name_column(table))
     if "" in names:
-        raise ParseError(f"line {lines[names.index('')]}: the row has no name in its first column")
+        raise ParseError(f"line {lines[names.index('')]}: the row has no name")
     titles = Counter(title for title, _ in table)
     if "" in titles:
         raise ParseError("a column has values but no name in the header")
@@ -135,7 +138,7 @@ def _header_and_body(rows: list[_Row], delimiter: str) -> tuple[list[str], list[
     if not body:
         raise ParseError(f"line {line}: the table has a header but no rows")
     titles = [cell for cell in header[1:] if cell]
-    if titles and all(map(_is_number, titles)) and not _NAME_TITLE.search(header[0]):
+    if titles and all(map(_is_number, titles)) and header[0] and not _NAME_TITLE.search(header[0]):
         raise ParseError(f"line {line}: expected a header that names the columns, but found numbers")
     is_short = all(len(cells) == len(header) + 1 for _, cells in body) and any(cells[-1] for _, cells in body)
     if is_short and header[0] and delimiter != ",":  # R leaves out the first cell; a comma may be a decimal mark
@@ -148,6 +151,22 @@ def _header_and_body(rows: list[_Row], delimiter: str) -> tuple[list[str], list[
             )
     body = [(line, (cells + [""] * len(header))[: len(header)]) for line, cells in body]
     return header, [(line, cells) for line, cells in body if cells != header]
+
+
+def _name_column(table: list[_Column]) -> int:
+    """The first column, unless its cells are numbers or repeat, and another column is plainly that of the names."""
+    titled = [column for column, (title, _) in enumerate(table) if _NAME_TITLE.search(title)]
+    fitting = [column for column in range(len(table)) if _may_be_names(table[column])]
+    column = 0 if 0 in fitting else [*titled, *fitting, 0][0]
+    cells = table[column][1]
+    if column not in titled and all(map(_is_number, cells)) and not all(map(str.isdigit, cells)):
+        raise ParseError("the table needs a column of names, but its first holds measurements")
+    return column
+
+
+def _may_be_names(column: _Column) -> bool:
+    cells = column[1]
+    return all(cells) and len(set(cells)) == len(cells) and not all(map(_is_number, cells))
 
 
 def _numbers_rows(title: str, cells: list[str]) -> bool:

@@ -99,8 +99,8 @@ def layout(tree: Tree, *, to_scale: bool) -> tuple[np.ndarray, np.ndarray]:
         first[tip] = last[tip] = row
     levels = [0] * tree.n_nodes
     for node, parent in enumerate(parents[:-1]):
-        row = (first[node] + last[node]) / 2
-        first[parent], last[parent] = min(first[parent], row), max(last[parent], row)
+        middle = (first[node] + last[node]) / 2
+        first[parent], last[parent] = min(first[parent], middle), max(last[parent], middle)
         levels[parent] = max(levels[parent], levels[node] + 1)
     x = levels[-1] - np.array(levels, np.float64)
     if to_scale:
@@ -119,7 +119,8 @@ def branch_lines(tree: Tree, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, 
 def write(ax: Axes, text: str, x: float, y: float, offset: tuple[float, float], **style: Any) -> None:
     """Put plain text some points away from a position."""
     transform = offset_copy(ax.transData, ax.figure.figure, *offset, units="points")
-    ax.text(x, y, text, transform=transform, **({"va": "center"} | PLAIN | style))
+    style.setdefault("va", "center")
+    ax.text(x, y, text, transform=transform, **PLAIN, **style)
 
 
 def _scale_bar(ax: Axes, depth: float, y: float) -> None:

@@ -20,7 +20,7 @@ ALIGNMENTS = {
     "interleaved nexus": "#nexus\nbegin taxa; dimensions ntax=3; taxlabels Homo Pan_t 007; end;\nbegin characters;\n"
     "dimensions nchar=12; format interleave=yes datatype=dna;\nmatrix\nHomo ACGTAC\nPan_t ACGTTC\n007 ACGAAC\n\n"
     "Homo GTAC-T\nPan_t GTACGT\n007 GRAC?T\n;\nend;\n",
-    "clustal": "MAFFT multiple sequence alignment\n\nHomo   ACGTAC 6\nPan_t  ACGTTC 6\n007    ACGAAC 6\n       ***  *\n\n"
+    "clustal": "MUSCLE (3.8)\n\nHomo   ACGTAC 6\nPan_t  ACGTTC 6\n007    ACGAAC 6\n       ***  *\n\n"
     "Homo   GTAC-T 11\nPan_t  GTACGT 12\n007    GRAC?T 12\n       * ** *\n",
     "stockholm": "# STOCKHOLM 1.0\n#=GF ID x\nHomo ACGTAC\n#=GR Homo PP 999999\nPan_t ACGTTC\n007 ACGAAC\n\n"
     "Homo GTAC.T\nPan_t GTACGT\n007 GRAC?T\n//\n",
@@ -29,7 +29,8 @@ TREES = {
     "newick": "((a:1,\n'b c':2)0.9:1,d_e:1);\n",
     "nexus": "#NEXUS\nbegin trees;\ntranslate\n1 a,\n2 'b c',\n3 d_e;\n"
     "tree * 'x=y' [&lnP=-1] = [&R] ((1:1,2:2)[&posterior=0.9]:1,3:1);\nend;\n",
-    "numbered taxa": "#NEXUS\nbegin taxa; taxlabels a 'b c' d_e; end;\nbegin trees; tree t=((1:1,2:2)0.9:1,3:1); end;\n",
+    "numbered taxa": "#NEXUS\nbegin taxa; taxlabels a 'b c' d_e; end;\n"
+    "begin trees; tree t=((1:1,2:2)0.9:1,3:1); end;\n",
 }
 MATRIX = np.array([[0, 0.1, 2e-7], [0.1, 0, 0.3], [2e-7, 0.3, 0]])
 MATRICES = {

@@ -20,11 +20,13 @@ EXPECTED = {"mass": {"007": 1.5, "Poa annua": -2.0, "NA": 1234.5}, "tail": {"007
         "\ufeffspecies;mass;tail\r\n007;1,5;3\r\nPoa annua;−2;1E-3\r\nNA;1.234,5;7\r\n",
         "sep=;\nspecies;mass;tail\n007;1,5;3\nPoa annua;-2;0,001\nNA;1 234,5;7",
         "Lizards, 2020\n\nspecies\tmass\ttail\n007\t1,5\t3\n\t\t\nPoa annua\t-2\t0,001\nNA\t1234,5\t7\n",
-        'Lizards,,,\nExported,today,,\n,,,\nspecies, mass, tail,\n007, 1.5, 3,\nPoa annua,-2,.001,\nNA,"1,234.5",7,\n,,,\n',
+        "Lizards,,,\nExported,today,,\n,,,\n"
+        'species, mass, tail,\n007, 1.5, 3,\nPoa annua,-2,.001,\nNA,"1,234.5",7,\n,,,\n',
         "Lizards; all; of them, and more\nspecies,mass,tail\n007,1.5,3\nPoa annua,-2,1e-3\nNA,1234.5,7\n",
         'species,mass,tail\n007,"1,5",3\nPoa annua,-2,"0,001"\nNA,"1234,5",7\n',
         '"mass" "tail"\n"007" 1.5 3\n"Poa annua" -2 0.001\n"NA" 1234.5 7\n',
         '"","species","mass","tail"\n"1","007",1.5,3\n"2","Poa annua",-2,0.001\n"3","NA",1234.5,7\n',
+        "tail,mass,Genus_species\n3,1.5,007\n1e-3,-2,Poa annua\n7,1234.5,NA\n",
         "# a note\n,,mass,tail\n,007,1.5,3\n,Poa annua,-2,1e-3\n,NA,1234.5,7\n",
     ],
 )
@@ -56,6 +58,7 @@ def test_an_ambiguous_comma_needs_the_option():
         ("name,x\na,1,5\nb,2,5\n", "line 2 has 3 cells, but the header has 2"),
         ("a,1.5,2\nb,2,3\nc,1,1\n", "line 1: expected a header"),
         ("a,1,2\nb,2,3\nc,1,1\n", "line 1: expected a header"),
+        ("x,y\n1.5,2\n2.5,3\n", "needs a column of names"),
         ("name,x,x\na,1,2\nb,1,2\n", "repeats 'x'"),
         ("name,x,y\na,1,2\n,1,2\n", "line 3: the row has no name"),
         ('name,x\n"a,1\nb,2\n', "line 2: a double quote is never closed"),
