@@ -1,6 +1,8 @@
 """Finding the commands, and turning what goes wrong in them into one line each."""
 
 import argparse
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -41,9 +43,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def collect_less_garbage() -> None:
+    """Spare a short process the searches for cycles among the objects of torch and numba, which never die."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
-    arguments = build_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    if argv is None:  # the process is ours
+        argv = sys.argv[1:]
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        collect_less_garbage()
+    arguments = build_parser().parse_args(argv or ["--help"])
     try:
         from numba.core.event import install_listener
 

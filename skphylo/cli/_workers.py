@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 
+from skphylo.cli._main import collect_less_garbage
 from skphylo.cli._messages import announcer
 from skphylo.exceptions import InputError
 
@@ -36,6 +37,7 @@ def workers(n_jobs: int, scheduler: str | None) -> Iterator[int]:
 
 def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    collect_less_garbage()
     from numba.core import event
 
     def watch() -> None:

@@ -6,6 +6,7 @@ Only the calling process touches files, so workers need not share its disk.
 import hashlib
 import json
 import os
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +22,7 @@ from skphylo.inference._analysis import Analysis
 from skphylo.inference._warnings import collecting_warnings
 from skphylo.io._read import parse_alignment_or_distances
 from skphylo.io._table import write_rows
-from skphylo.io._text import PARTIAL_SUFFIX, decode, refuse_overwriting, suffix_of, write_text
+from skphylo.io._text import PARTIAL_SUFFIX, decode, read_bytes, refuse_overwriting, suffix_of, write_text
 
 SUMMARY, _JOURNAL = "summary.tsv", ".skphylo-journal"
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -111,29 +112,30 @@ def infer_folder(
             on_report(reports[file])
 
     def key_of(file: Path, data: bytes) -> str:
-        return _digest(f"{settings} {suffix_of(file)} ".encode() + data)
+        return _digest(ascii((settings, suffix_of(file))).encode() + data)
 
     def jobs(pending: list[Path]) -> Iterator[tuple[Any, ...]]:
         for file in pending:
             try:
-                data = file.read_bytes()
-            except OSError as error:
-                yield file, "", str(error.strerror), analysis
+                data = read_bytes(file)
+            except (OSError, InputError) as error:
+                yield file, "", str(getattr(error, "strerror", error)), analysis
             else:
                 yield file, key_of(file, data), data, analysis
 
     for file in files:
-        with suppress(OSError):
-            if targets[file] in journal and (report := journal.recall(targets[file], key_of(file, file.read_bytes()))):
+        with suppress(OSError, InputError):
+            if targets[file] in journal and (report := journal.recall(targets[file], key_of(file, read_bytes(file)))):
                 note(file, report)
     pending = [file for file in files if file not in reports]
     (output / SUMMARY).unlink(missing_ok=True)
 
-    results = _map(jobs(pending), n_jobs if pending else 1)
+    results = _map(jobs(pending), 1 if len(pending) < 2 else n_jobs and min(n_jobs, len(pending)))
     if progress:
         from tqdm.auto import tqdm
 
-        results = tqdm(results, "trees", len(files), initial=len(reports), unit="file", mininterval=0.5, smoothing=0)
+        seconds = 0.2 if sys.stderr.isatty() else 5  # a log keeps every update
+        results = tqdm(results, "trees", len(files), initial=len(reports), unit="file", mininterval=seconds)
     for file, key, report, newick in results:
         if newick:
             report = report._replace(tree=targets[file])

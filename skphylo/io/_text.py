@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from skphylo._resources import require_memory
 from skphylo.exceptions import InputError, ParseError
 
 Source = str | os.PathLike[str] | IO[Any]
@@ -55,17 +56,36 @@ def read_text(source: Source) -> str:
     """
     with naming(source):
         if isinstance(source, str | os.PathLike):
-            return decode(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
+            return decode(sys.stdin.buffer.read() if source == "-" else read_bytes(Path(source)))
         if not hasattr(source, "read"):
             raise InputError(f"expected a path or an open file, but got an object of the type {type(source).__name__}")
         return decode(source.read())
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, unless it is too large to parse."""
+    _require_room(path.stat().st_size)
+    return path.read_bytes()
+
+
+def _require_room(n_bytes: int) -> None:
+    require_memory(8 * n_bytes, f"reading {n_bytes / 1e9:,.1f} GB of text", "split it, or keep only the variable sites")
+
+
+def _decompress(data: bytes) -> bytearray:
+    content = bytearray()
+    with gzip.open(io.BytesIO(data)) as file:
+        while chunk := file.read(2**24):
+            _require_room(len(content))
+            content += chunk
+    return content
 
 
 def decode(data: bytes | str) -> str:
     """The text of a file's content: see `read_text`."""
     try:
         if isinstance(data, bytes):
-            data = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
+            data = (_decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ParseError(f"the gzip file is damaged or cut short ({error})") from None
     except UnicodeDecodeError as error:

@@ -1,7 +1,9 @@
 import io
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -154,3 +156,15 @@ def test_compiling_is_announced_once(capsys):
     with install_listener("numba:compile", announcer()):
         assert njit(lambda: 1)() + njit(lambda: 2)() == 3
     assert capsys.readouterr().err.count("compiling") == 1
+
+
+def test_an_installation_that_cannot_be_written_to(cases, tmp_path):
+    package = Path(ph.__file__).parent
+    copy = shutil.copytree(package, tmp_path / "skphylo", ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in {file.parent for file in copy.rglob("*.py")}:
+        (folder / "__pycache__").touch()  # unlike a permission, a file in the way stops the superuser too
+    environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], os.devnull)
+    command = [sys.executable, "-m", "skphylo", "distances", cases / "07_two_taxa.fa", "-d", "hamming"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stdout[:2]) == (0, "2\n"), result.stderr
+    assert "compiling" in result.stderr

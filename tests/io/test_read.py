@@ -1,6 +1,7 @@
 import gzip
 import io
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -150,3 +151,12 @@ def test_a_bad_file_gets_its_name_and_the_cause(read, content, message, tmp_path
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(InputError, match=rf"^{re.escape(str(path))}: .*{re.escape(message)}"):
         read(path)
+
+
+def test_a_file_too_large_for_the_memory_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
+    with (tmp_path / "huge.fa").open("wb") as file:
+        file.truncate(10**8)
+    for source in (tmp_path / "huge.fa", io.BytesIO(gzip.compress(bytes(2**20)) * 100)):
+        with pytest.raises(InputError, match=r"of memory, but 0\.1 GB are available"):
+            read_alignment(source)
