@@ -19,8 +19,7 @@ def missed_splits(records: list[dict], trees: list) -> float:
     """The mean share of the reference trees' splits that the trees lack."""
     shares = []
     for record, tree in zip(records, trees, strict=True):
-        splits = map(SplitHasher(record["names"]), map(as_tree, (record["tree"], tree)))
-        true, found = (hashes[internal] for hashes, internal in splits)
+        true, found = map(SplitHasher(record["names"]).internal_splits, (record["tree"], tree))
         shares.append(1 - np.isin(true, found).mean())
     return float(np.mean(shares))
 

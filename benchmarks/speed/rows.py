@@ -64,11 +64,13 @@ def building(method: str, n_taxa: int, ratio: float) -> Row:
         ours.append(command("tree", Input(f"gtr-{n_taxa}-1000.dist"), "--method", method, "--no-refine"))
     peers = [Job("scikit-bio bme + nni", "peers.skbio_bme", (matrix,))]
     if method == "nj":
-        searches = ["dynamic_nj", "rapid_nj", "canonical_nj"][
-            : 3 if n_taxa <= 2000 else 2
-        ]  # the cubic ones take minutes
-        peers = [Job(f"anjl {search}", "peers.anjl_nj", (matrix, search)) for search in searches]
-        peers += [Job("scikit-bio", "peers.skbio_nj", (matrix,))] * (n_taxa <= 2000)
+        peers = [
+            Job(f"anjl {name}", "peers.anjl_nj", (matrix, name)) for name in ("dynamic_nj", "rapid_nj", "canonical_nj")
+        ]
+        peers.append(Job("scikit-bio", "peers.skbio_nj", (matrix,)))
+        peers = (
+            peers if n_taxa <= 2000 else peers[:1]
+        )  # the rest are ten times slower at 2,000, and take minutes beyond
     return Row(f"{method}-{n_taxa}", f"{method} of {n_taxa:,} taxa", ours, peers, ratio)
 
 

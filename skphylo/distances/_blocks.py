@@ -9,10 +9,13 @@ from skphylo._compile import kernel
 
 
 def row_blocks(n_taxa: int, n_pairs: int = 2**15) -> list[tuple[int, int]]:
-    """The first row and the row after the last of each block, so that a block holds about `n_pairs` pairs."""
+    """The first row and the row after the last of each block, so that a block holds about `n_pairs` pairs.
+
+    It has at least 16 rows, though, so that writing its mirror image fills whole cache lines.
+    """
     bounds = [0]
     while bounds[-1] < n_taxa:
-        bounds.append(min(max(isqrt(bounds[-1] ** 2 + 2 * n_pairs), bounds[-1] + 1), n_taxa))
+        bounds.append(min(max(isqrt(bounds[-1] ** 2 + 2 * n_pairs), bounds[-1] + 16), n_taxa))
     return list(pairwise(bounds))
 
 

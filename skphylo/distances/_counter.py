@@ -132,10 +132,9 @@ class PairCounter:
 
     @cached_property
     def _base_planes(self) -> np.ndarray:
-        """Where each taxon has A, C, G and T, of shape (n_taxa, 4 × n_words) with the base changing fastest."""
+        """Where each taxon has A, C, G and T, of shape (n_taxa, n_words, 4)."""
         known, low, high = self._code_planes
-        planes = np.stack([~low & ~high, low & ~high, ~low & high, low & high], axis=2) & known[:, :, None]
-        return planes.reshape(self.n_taxa, -1)
+        return np.stack([~low & ~high, low & ~high, ~low & high, low & high], axis=2) & known[:, :, None]
 
     @cached_property
     def _columns_by_class(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -163,12 +162,12 @@ def _slots(n_states: int, ordered: bool) -> np.ndarray:
 @kernel
 def _count_bases(planes: np.ndarray, ends: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
     for pair in range(len(first)):
-        i, j, word = np.uint64(first[pair]), np.uint64(second[pair]), 0
+        i, j, word = np.uint64(first[pair]), np.uint64(second[pair]), np.uint64(0)
         for group in range(len(ends)):
             aa = ac = ag = at = cc = cg = ct = gg = gt = tt = 0
-            while word < 4 * ends[group]:
-                a, c, g, t = planes[i, word], planes[i, word + 1], planes[i, word + 2], planes[i, word + 3]
-                A, C, G, T = planes[j, word], planes[j, word + 1], planes[j, word + 2], planes[j, word + 3]
+            while word < np.uint64(ends[group]):
+                a, c, g, t = planes[i, word, 0], planes[i, word, 1], planes[i, word, 2], planes[i, word, 3]
+                A, C, G, T = planes[j, word, 0], planes[j, word, 1], planes[j, word, 2], planes[j, word, 3]
                 aa += popcount(a & A)
                 ac += popcount(a & C | c & A)
                 ag += popcount(a & G | g & A)
@@ -179,7 +178,7 @@ def _count_bases(planes: np.ndarray, ends: np.ndarray, first: np.ndarray, second
                 gg += popcount(g & G)
                 gt += popcount(g & T | t & G)
                 tt += popcount(t & T)
-                word += 4
+                word += np.uint64(1)
             counts = aa, ac, ag, at, cc, cg, ct, gg, gt, tt
             for slot in range(10):
                 out[pair, group, slot] = counts[slot]
@@ -190,17 +189,18 @@ def _count_ordered_bases(
     planes: np.ndarray, ends: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray
 ) -> None:
     for pair in range(len(first)):
-        x, y, start = planes[first[pair]], planes[second[pair]], 0
+        i, j, start = np.uint64(first[pair]), np.uint64(second[pair]), 0
         for group in range(len(ends)):
             for base in range(4):
                 to_a = to_c = to_g = to_t = 0
-                for word in range(4 * start, 4 * ends[group], 4):
-                    to_a += popcount(x[word + base] & y[word])
-                    to_c += popcount(x[word + base] & y[word + 1])
-                    to_g += popcount(x[word + base] & y[word + 2])
-                    to_t += popcount(x[word + base] & y[word + 3])
-                for other, count in enumerate((to_a, to_c, to_g, to_t)):
-                    out[pair, group, 4 * base + other] = count
+                for word in range(np.uint64(start), np.uint64(ends[group])):
+                    to_a += popcount(planes[i, word, base] & planes[j, word, 0])
+                    to_c += popcount(planes[i, word, base] & planes[j, word, 1])
+                    to_g += popcount(planes[i, word, base] & planes[j, word, 2])
+                    to_t += popcount(planes[i, word, base] & planes[j, word, 3])
+                counts = to_a, to_c, to_g, to_t
+                for other in range(4):
+                    out[pair, group, 4 * base + other] = counts[other]
             start = ends[group]
 
 

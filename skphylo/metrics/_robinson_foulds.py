@@ -32,9 +32,10 @@ def robinson_foulds(first: Any, second: Any, normalize: Normalization = False) -
     >>> robinson_foulds(a, b), robinson_foulds(a, b, normalize=True), round(robinson_foulds(a, b, "union"), 3)
     (2, 0.5, 0.667)
     """
-    trees = as_tree(first), as_tree(second)
-    ours, theirs = (set(hashes[internal].tolist()) for hashes, internal in map(SplitHasher(trees[0].names), trees))
-    return np.asarray(_scale(len(ours ^ theirs), len(ours), len(theirs), trees[0].n_taxa, normalize)).item()
+    first = as_tree(first)
+    hasher = SplitHasher(first.names)
+    ours, theirs = (set(hasher.internal_splits(tree).tolist()) for tree in (first, second))
+    return np.asarray(_scale(len(ours ^ theirs), len(ours), len(theirs), first.n_taxa, normalize)).item()
 
 
 def weighted_robinson_foulds(first: Any, second: Any) -> float:
@@ -78,13 +79,14 @@ def pairwise_robinson_foulds(
     >>> pairwise_robinson_foulds(["((a,b),c,d);", "((a,c),b,d);", "(a,b,c,d);"]).tolist()
     [[0, 2, 1], [2, 0, 1], [1, 1, 0]]
     """
-    trees = [as_tree(tree) for tree in trees]
+    trees = list(trees) if isinstance(trees, Iterable) and not isinstance(trees, str) else []
     if not trees:
-        raise InputError("there are no trees to compare")
-    n_trees, n_taxa = len(trees), trees[0].n_taxa
+        raise InputError("there are no trees to compare: give a list of trees, such as read_trees returns")
+    names = as_tree(trees[0]).names
+    n_trees, n_taxa = len(trees), len(names)
     n_bytes = (8 if normalize else 4) * n_trees**2 + 64 * n_trees * n_taxa
     require_memory(n_bytes, f"comparing all of {n_trees:,} trees", "thin them, or compare each with one tree")
-    split_sets = [hashes[internal] for hashes, internal in map(SplitHasher(trees[0].names), trees)]
+    split_sets = list(map(SplitHasher(names).internal_splits, trees))
     sizes = np.array([len(hashes) for hashes in split_sets], np.int32)
     index = _index_splits(np.concatenate(split_sets), sizes)
     distances = np.empty((n_trees, n_trees), np.float64 if normalize else np.int32)

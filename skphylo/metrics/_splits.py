@@ -1,17 +1,19 @@
 """Splits, the bipartitions of the tips that a tree's edges make, as 64-bit hashes.
 
-Each taxon has a random key, a set of taxa is the sum of its keys, and a split is the lesser of its two sides. Among m
-distinct splits, two share a hash with a chance of about m² / 2⁶⁴: one in ten million for a million splits.
+A taxon's key is a hash of its name, a set of taxa is the sum of its keys, and a split is the lesser of its two sides.
+Among m distinct splits, two share a hash with a chance of about m² / 2⁶⁴: one in ten million for a million splits.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from skphylo._compile import kernel
+from skphylo._compile import kernel, subroutine
 from skphylo.containers import Tree
+from skphylo.containers._newick import _IS_CLADE, _LABEL, _N_COLUMNS, _PARENT, _QUOTE, _UTF8, _count_nodes, _scan
 from skphylo.exceptions import InputError, listing
+from skphylo.io import as_tree
 
 
 class Splits(NamedTuple):
@@ -47,47 +49,100 @@ class SplitHasher:
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._ranks = {name: rank for rank, name in enumerate(sorted(names))}
+        self._positions = {name: position for position, name in enumerate(names)}
+        encoded = [name.encode(*_UTF8) for name in self._positions]
+        self._keys = _name_keys(np.frombuffer(b"".join(encoded), np.uint8), np.fromiter(map(len, encoded), np.int64))
+        self._everything = self._keys.sum()
 
     def __call__(self, tree: Tree) -> Splits:
         try:
-            ranks = np.fromiter(map(self._ranks.__getitem__, tree.names), np.uint64, tree.n_taxa)
+            positions = np.fromiter(map(self._positions.__getitem__, tree.names), np.intp, tree.n_taxa)
         except KeyError:
             raise self._mismatch(tree) from None
-        if len(ranks) != len(self._ranks):
+        if len(positions) != len(self._positions):
             raise self._mismatch(tree)
-        return Splits(*_hash_splits(tree.parents, ranks))
+        return Splits(*_hash_splits(tree.parents, self._keys[positions], tree.n_taxa))
+
+    def internal_splits(self, tree: Any) -> np.ndarray:
+        """The hashes of the distinct splits with at least two tips on both sides, for anything that is a tree.
+
+        Newick text whose tips are plainly the right ones is only scanned, which is five times as fast as reading its
+        names and numbers. All else, faulty text too, takes the usual way.
+        """
+        if isinstance(tree, str):
+            data = tree.encode(*_UTF8).rstrip()
+            letters = np.frombuffer(data, np.uint8)
+            nodes = np.empty((_count_nodes(letters), _N_COLUMNS), np.int64)
+            problem, end, n_nodes = _scan(letters, 0, nodes)
+            if n_nodes > 1 and not problem and end == len(data):
+                parents, keys = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.uint64)
+                if _key_scanned_nodes(letters, nodes, parents, keys) == self._everything:
+                    parents.flags.writeable = False  # as in a Tree: the kernel is compiled for one kind of array
+                    hashes, internal = _hash_splits(parents, keys, len(self._keys))
+                    return hashes[internal]
+        hashes, internal = self(as_tree(tree))
+        return hashes[internal]
 
     def _mismatch(self, tree: Tree) -> InputError:
-        ours, theirs = set(self._ranks), set(tree.names)
+        ours, theirs = set(self._positions), set(tree.names)
         sides = ("first", ours - theirs), ("other", theirs - ours)
         details = "; ".join(f"only the {which} has {listing(sorted(names), 20)}" for which, names in sides if names)
         return InputError(f"the trees have different tips: {details}. Prune them to the tips that they share")
 
 
+@subroutine
+def _key(letters: np.ndarray, start: int, end: int) -> np.uint64:
+    """FNV-1a, scrambled as in SplitMix64 so that sums of keys do not collide."""
+    key = np.uint64(0xCBF29CE484222325)
+    for i in range(start, end):
+        key = (key ^ letters[np.uint64(i)]) * np.uint64(0x100000001B3)
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return key ^ (key >> np.uint64(31))
+
+
 @kernel
-def _hash_splits(parents: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    n_nodes, n_tips = len(parents), len(ranks)
+def _name_keys(letters: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    keys, start = np.empty(len(sizes), np.uint64), np.int64(0)
+    for name in range(len(sizes)):
+        keys[name] = _key(letters, start, start + sizes[name])
+        start += sizes[name]
+    return keys
+
+
+@kernel
+def _key_scanned_nodes(letters: np.ndarray, nodes: np.ndarray, parents: np.ndarray, keys: np.ndarray) -> np.uint64:
+    """Put children before their parents, give each tip with an unquoted name its key, and add up the keys."""
+    last, total = len(parents) - 1, np.uint64(0)
+    for row in range(len(parents)):
+        start, end = nodes[row, _LABEL], nodes[row, _LABEL + 1]
+        is_keyed = not nodes[row, _IS_CLADE] and letters[start] != _QUOTE
+        parents[last - row] = last - nodes[row, _PARENT]
+        keys[last - row] = _key(letters, start, end) if is_keyed else np.uint64(0)
+        total += keys[last - row]
+    return total
+
+
+@kernel
+def _hash_splits(parents: np.ndarray, keys: np.ndarray, n_tips: int) -> tuple[np.ndarray, np.ndarray]:
+    """The fields of `Splits`, from nodes that come before their parents and the first nodes' keys (0 for clades)."""
+    n_nodes = len(parents)
     hashes, internal = np.zeros(n_nodes, np.uint64), np.zeros(n_nodes, np.bool_)
-    sizes, largest = np.zeros(n_nodes, np.int64), np.zeros(n_nodes, np.int64)  # tips below a node, and below one child
-    for tip in range(n_tips):  # SplitMix64
-        key = (ranks[tip] + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        hashes[tip], sizes[tip] = key ^ (key >> np.uint64(31)), 1
+    sizes, n_children, topmost = np.zeros(n_nodes, np.int32), np.zeros(n_nodes, np.int32), 0
+    for node in range(len(keys)):
+        hashes[node] = keys[node]
     for node in range(n_nodes - 1):
-        parent = parents[node]
+        parent, size = np.uint64(parents[node]), max(sizes[node], 1)
         hashes[parent] += hashes[node]
-        sizes[parent] += sizes[node]
-        largest[parent] = max(largest[parent], sizes[node])
-    everything, at_root = hashes[-1], np.uint64(0)
+        sizes[parent] += size
+        n_children[parent] += 1
+        topmost = node if size < n_tips else topmost
+    everything = hashes[-1]
     for node in range(n_nodes):
         hashes[node] = min(hashes[node], everything - hashes[node])
-        if 1 < sizes[node] < n_tips - 1 and largest[node] < sizes[node]:
-            top = node
-            while sizes[parents[top]] == sizes[node]:
-                top = parents[top]
-            internal[node] = hashes[node] != at_root
-            if sizes[parents[top]] == n_tips:  # the root's other child may make this split again
-                at_root = hashes[node]
+        internal[node] = (n_children[node] > 1) & (sizes[node] < n_tips - 1)
+    at_root, is_seen = hashes[topmost], False  # a root with two children makes this split twice
+    for node in range(n_nodes):
+        if hashes[node] == at_root and internal[node]:
+            internal[node], is_seen = not is_seen, True
     return hashes, internal

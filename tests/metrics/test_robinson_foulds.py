@@ -70,6 +70,28 @@ def test_trees_without_splits_are_at_distance_zero(text, normalize):
     assert pairwise_robinson_foulds([text] * 2, normalize).tolist() == [[0, 0], [0, 0]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "((é,b c)0.9:1,d,(e,f));\n",
+        "[&R] ((d,(f[x],e)name),('b c',é));",
+        '\ufeff((é,"b c"),d,(e,f))',
+        " ( ( é , b c ) , d , ( e , f ) ) ; [end]",
+    ],
+)
+def test_text_is_compared_as_the_tree_that_it_stands_for(text):
+    trees = [Tree.from_newick(other) for other in ("(('b c',é),d,(e,f));", "(('b c',d),é,(e,f));")]
+    assert pairwise_robinson_foulds([*trees, text])[2].tolist() == [0, 2, 0]
+
+
+@pytest.mark.parametrize(
+    "text", ["((a,b),c,d", "((a,b),c,d);(a,b,c,d);", "((a,b),c,c);", "((a,b),c,d,d);", "", "x.nwk"]
+)
+def test_faulty_text_is_refused_wherever_it_comes(text):
+    with pytest.raises(InputError):
+        robinson_foulds("((a,b),c,d);", text)
+
+
 def test_a_deep_ladder(cases):
     ladder = read_tree(cases / "20_ladder_3000.nwk")
     names = list(ladder.names)
