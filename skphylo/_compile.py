@@ -18,6 +18,11 @@ def vector_kernel(function: Callable[..., Any]) -> Any:
     return njit(**_FLAGS, fastmath={"reassoc", "contract", "nsz", "arcp"})(function)
 
 
-def subroutine(function: Callable[..., Any]) -> Any:
+def subroutine(function: Callable[..., Any], **options: Any) -> Any:
     """A function that only kernels call, and that allocates no array: quick to compile, and free of reference counts."""
-    return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A `subroutine` that LLVM always writes into its callers, for the inner loops of kernels."""
+    return subroutine(function, forceinline=True)

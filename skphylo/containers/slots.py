@@ -7,6 +7,7 @@ of the edge, or -1. A slot also stands for the subtree on its own side of that e
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
+from skphylo.containers._tree import Tree
 
 
 @subroutine
@@ -69,3 +70,30 @@ def to_parents(across: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     parents = across[slots] // 3
     parents[edges[0] // 3] = -1
     return parents, slots
+
+
+def binary_tree(tree: Tree, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The parents and lengths that `to_slots` takes, for three or more of a tree's tips, in the given order.
+
+    Polytomies are resolved by edges of length 0. The numbering depends on nothing but the tree's shape and that order.
+    """
+    n_tips, above, stems = len(names), tree.parents.tolist(), tree.lengths.tolist()
+    parents, lengths = np.full(2 * n_tips - 1, -1), np.zeros(2 * n_tips - 1)
+    clades: list[list[tuple[int, int]]] = [[] for _ in range(tree.n_nodes + 1)]  # at each node: (first tip, clade)
+    for tip, node in enumerate(tree.index(names).tolist()):
+        clades[node].append((tip, tip))
+    for node in range(tree.n_nodes):
+        if clades[node]:
+            (first, clade), *others = sorted(clades[node])
+            for other_first, other in others:
+                joined = n_tips - 1 + other_first  # every tip but 0 is once the first of the later of two clades
+                parents[clade], parents[other], clade = joined, joined, joined
+            lengths[clade] += stems[node]
+            clades[above[node]].append((first, clade))
+    # The root's two edges are one, and one of its children that is no tip takes its place, as the last node.
+    other, root = np.flatnonzero(parents == clade)
+    parents[other], parents[root], lengths[other] = root, -1, lengths[other] + lengths[root]
+    order = np.append(np.flatnonzero(parents >= 0), root)
+    rank = np.full(len(parents) + 1, -1)
+    rank[order] = np.arange(len(order))
+    return rank[parents[order]], lengths[order]

@@ -2,7 +2,7 @@
 
 from skphylo.inference._bootstrap import bootstrap, bootstrap_trees
 from skphylo.inference._folder import GeneReport, infer_folder
-from skphylo.inference._infer import DISTANCES, Reconstruction, infer_tree, pairwise_distances, reconstruct
+from skphylo.inference._infer import DISTANCES, Reconstruction, infer_tree, pairwise_distances, reconstruct, refine_tree
 from skphylo.inference._neural import network_distances, neural_distances
 from skphylo.inference._species import species_tree
 
@@ -18,5 +18,6 @@ __all__ = [
     "neural_distances",
     "pairwise_distances",
     "reconstruct",
+    "refine_tree",
     "species_tree",
 ]

@@ -16,23 +16,23 @@ if TYPE_CHECKING:
     Weights = str | PathLike[str] | DistanceNetwork | None
 
 
-def network_distances(network: "DistanceNetwork", alignment: Alignment) -> DistanceMatrix:
+def network_distances(network: "DistanceNetwork", alignment: Alignment, n_jobs: int | None = 1) -> DistanceMatrix:
     """What a network predicts, for every taxon."""
     if network.alphabet is not alignment.alphabet:
         raise InputError(f"the network is for {network.alphabet.name}, but the alignment is {alignment.alphabet.name}")
-    values, rows = network.distances(alignment)
+    values, rows = network.distances(alignment, n_jobs)
     if not np.isfinite(values.sum()):
         raise InputError("the network gave distances that are not finite: train it again with a lower learning rate")
     return DistanceMatrix._trusted(alignment.names, values[rows[:, None], rows])
 
 
-def neural_distances(alignment: Alignment, weights: "Weights" = None) -> DistanceMatrix:
+def neural_distances(alignment: Alignment, weights: "Weights" = None, n_jobs: int | None = 1) -> DistanceMatrix:
     """The distances of a network, a weights file or the shipped weights, with the warnings of the classic ones."""
     from skphylo.networks import DistanceNetwork, load_network, shipped_network  # torch is slow to import
 
     if weights is None:
         weights = shipped_network(alignment.alphabet.name)
-    matrix = network_distances(weights if isinstance(weights, DistanceNetwork) else load_network(weights), alignment)
+    matrix = network_distances(weights if isinstance(weights, DistanceNetwork) else load_network(weights), alignment, n_jobs)
     counter, found = PairCounter(alignment.codes, alignment.alphabet), np.zeros((2, 3), np.int64)
     saturation = (1 - LEAST_SIGNAL) * (1 - 1 / alignment.alphabet.n_states)
     for start, stop in row_blocks(alignment.n_taxa):

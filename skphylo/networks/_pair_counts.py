@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from skphylo._resources import require_memory
+from skphylo._resources import require_memory, thread_map
 from skphylo.containers import Alignment, Alphabet
 from skphylo.networks import _pair_features as features
 from skphylo.networks._base import DistanceNetwork, Encoding, Prediction
-from skphylo.networks._triangle import Block, Memory, TriangleLayer, zeroed
+from skphylo.networks._inferring import inferring
+from skphylo.networks._triangle import Block, Memory, TriangleLayer, mix, pick, zeroed
 
 _ANCHORS = 64  # the taxa that triangle layers attend over; rows are in an order that is as good as random
-_BLOCK_PAIRS = 8192  # pairs in flight at once, which keeps their states in the cache
+_BLOCK_PAIRS, _LEAST_ROWS = 8192, 4  # pairs in flight at once, which keeps their states in the cache
 
 
 @dataclass
@@ -42,7 +44,7 @@ class PairCountsNetwork(DistanceNetwork):
         Of the triangle layers.
     """
 
-    def __init__(self, alphabet: str | Alphabet, width: int = 32, depth: int = 3, heads: int = 4) -> None:
+    def __init__(self, alphabet: str | Alphabet, width: int = 32, depth: int = 2, heads: int = 4) -> None:
         super().__init__(alphabet, width=width, depth=depth, heads=heads)
         self.embed = nn.Linear(features.N_PAIR_FEATURES, 2 * width)
         self.summarise = _perceptron(features.N_SUMMARY + 1 + 2 * width, 2 * width, width)
@@ -69,71 +71,68 @@ class PairCountsNetwork(DistanceNetwork):
             n_anchors = max(int(n_anchors * torch.rand(()) ** 2), 3)
         distances, shared = self._run(inputs, _block(n_rows, 0, n_rows, n_anchors, self.device))
         square = _block(n_rows, 0, n_rows, n_rows, self.device).to_anchors
-        matrix = distances.index_select(1, square).view(-1, n_rows, n_rows)
+        matrix = pick(distances, square).view(-1, n_rows, n_rows)
         return Prediction(matrix * (1 - torch.eye(n_rows, device=matrix.device)), self.temperature(shared.context))
 
-    @torch.inference_mode()
-    def distances(self, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+    def distances(self, alignment: Alignment, n_jobs: int | None = 1) -> tuple[np.ndarray, np.ndarray]:
         n_rows, device = len(alignment.patterns.codes), self.device
         if n_rows < 4:  # no other taxa to learn from
             return features.rough_distances(alignment.patterns), alignment.patterns.rows
-        require_memory(24 * n_rows**2, f"the learned distance on {n_rows:,} taxa", "use fewer taxa")
-        source = features.PairFeatures(alignment.patterns)
-        whole, n_anchors = self.as_batch(source.whole), min(n_rows, _ANCHORS)
-        matrix, shared, start = np.zeros((n_rows, n_rows)), None, 0
-        while start < n_rows:
-            stop = min(n_rows, max(start + 1 + _BLOCK_PAIRS // (n_rows - start), n_anchors))
-            block = _block(n_rows, start, stop, n_anchors, device)
-            distances, shared = self._run(whole | self.as_batch(source.block(start, stop)), block, shared)
-            first, second = block.first.cpu().numpy(), block.second.cpu().numpy()
-            matrix[first, second] = matrix[second, first] = distances[0].cpu().numpy()
-            start = stop
-        np.fill_diagonal(matrix, 0)
+        require_memory(28 * n_rows**2, f"the learned distance on {n_rows:,} taxa", "a classic distance needs less")
+        source = features.PairFeatures(alignment.patterns, n_jobs)
+        whole, matrix, starts = self.as_batch(source.whole), np.zeros((n_rows, n_rows)), [0]
+        while (start := starts[-1]) < n_rows:
+            starts.append(min(n_rows, max(start + _LEAST_ROWS, start + _BLOCK_PAIRS // (n_rows - start), _ANCHORS)))
+
+        def fill(start: int, stop: int, shared: _Shared | None) -> _Shared:
+            block = (Block.of if n_rows > _ANCHORS else _block)(n_rows, start, stop, min(n_rows, _ANCHORS), device)
+            inputs, first, second = source.block(start, stop), block.first.cpu().numpy(), block.second.cpu().numpy()
+            with inferring():
+                distances, shared = self._run(whole | self.as_batch(inputs), block, shared)
+            apart = ~source.alike(first, second, inputs["pairs"])
+            matrix[first, second] = matrix[second, first] = distances[0].cpu().numpy() * apart
+            return shared
+
+        shared = fill(0, starts[1], None)
+        thread_map(lambda rows: fill(rows[0], rows[1], shared), pairwise(starts[1:]), n_jobs)
         return matrix, alignment.patterns.rows
 
     def _run(self, inputs: dict[str, Tensor], block: Block, shared: _Shared | None = None) -> tuple[Tensor, _Shared]:
-        pairs, (mean, quantum) = inputs["pairs"], inputs["scales"][:, None, None].unbind(-1)
-        hidden = nn.functional.linear(pairs, self.embed.weight * self.gains, self.embed.bias)
+        pairs, (mean, quantum) = inputs["pairs"].movedim(-1, 0).contiguous(), inputs["scales"].T[..., None]
+        hidden = mix(self.embed, pairs * self.gains[:, None, None])
         shared = shared or self._survey(inputs, hidden, block)
-
-        def depth_at(vertices: Tensor) -> Tensor:
-            return shared.depths.gather(1, vertices[..., None].expand(-1, -1, 2))
-
-        tips = depth_at(inputs["tips"])
-        paths = (
-            tips.index_select(1, block.first) + tips.index_select(1, block.second) - 2 * depth_at(inputs["meetings"])
-        )
+        tips, context = pick(shared.depths, inputs["tips"]), shared.context.T[..., None]
+        paths = pick(tips, block.first) + pick(tips, block.second) - 2 * pick(shared.depths, inputs["meetings"])
         paths = paths.clamp(min=0)
-        plain, overlap, gaps = pairs[..., features.DISTANCE : features.GAPS + 1].split(1, dim=-1)
-        ratios = ((torch.cat([paths, mean.expand_as(plain)], dim=-1) + quantum) / (plain + quantum)).log()
-        hidden = (hidden + self.paths(ratios) + self.context(shared.context)[:, None]).relu()
-        weights, trust = self.weigh_pairs(hidden).split(features.N_SHARES, dim=-1)
-        counted = plain * (pairs[..., : features.N_SHARES] * weights.clamp(max=5).exp()).sum(-1, keepdim=True)
-        along_guide = paths[..., :1]
+        plain, overlap, gaps = pairs[features.DISTANCE : features.GAPS + 1].split(1)
+        ratios = ((torch.cat([paths, mean.expand_as(plain)]) + quantum) / (plain + quantum)).log()
+        hidden = (hidden + mix(self.paths, ratios) + mix(self.context, context)).relu_()
+        weights, trust = mix(self.weigh_pairs, hidden).split(features.N_SHARES)
+        counted = plain * (pairs[: features.N_SHARES] * weights.clamp(max=5).exp()).sum(dim=0, keepdim=True)
+        along_guide = paths[:1]
         distances = torch.lerp(along_guide, counted, overlap * trust.sigmoid())
 
-        state = self.narrow(hidden)
+        state = mix(self.narrow, hidden)
         for index, layer in enumerate(self.layers):
             if index == len(shared.memories):
                 shared.memories.append(layer.remember(state, distances, mean, quantum, block))
-            terms = torch.cat([along_guide - distances, counted - distances, gaps, distances], dim=-1)
-            state, distances = layer(state, distances, terms, quantum, shared.context, shared.memories[index], block)
-        return distances[..., 0], shared
+            terms = torch.cat([along_guide - distances, counted - distances, gaps, distances / 4])
+            state, distances = layer(state, distances, terms, quantum, context, shared.memories[index], block)
+        return distances[0], shared
 
     def _survey(self, inputs: dict[str, Tensor], hidden: Tensor, block: Block) -> _Shared:
         """Describe the whole alignment, weigh the guide's edges, and sum them from tip 0 to each vertex."""
         summary, edges = inputs["summary"], inputs["edges"]
         anchored = summary.new_full((len(summary), 1), np.log(max(block.n_anchors / block.n_rows, 0.05)))
-        context = self.summarise(torch.cat([summary, anchored, hidden.relu().mean(dim=1)], dim=-1))
+        context = self.summarise(torch.cat([summary, anchored, hidden.relu().mean(dim=-1).T], dim=-1))
         weights = self.weigh_edges(torch.cat([edges, context[:, None].expand(-1, edges.shape[1], -1)], dim=-1))
-        lengths = inputs["lengths"][..., None] * weights.clamp(max=5).exp()
-        steps = nn.functional.pad(lengths, (0, 0, 1, 1))  # an edge counts from its first vertex to the end of its clade
-        steps = steps.scatter_add(1, inputs["ends"][..., None].expand_as(lengths), -lengths)
-        return _Shared(context, steps.cumsum(dim=1))
+        lengths = inputs["lengths"] * weights.movedim(-1, 0).clamp(max=5).exp()
+        steps = nn.functional.pad(lengths, (1, 1))  # an edge counts from its first vertex to the end of its clade
+        return _Shared(context, steps.scatter_add(-1, inputs["ends"].expand_as(lengths), -lengths).cumsum(dim=-1))
 
 
 def _perceptron(*sizes: int) -> nn.Sequential:
-    layers = [layer for pair in zip(sizes, sizes[1:], strict=False) for layer in (nn.Linear(*pair), nn.ReLU())]
+    layers = [layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 

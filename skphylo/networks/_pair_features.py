@@ -20,6 +20,7 @@ N_SHARES = CLASSES * KINDS  # a pair's first features: the share of its mismatch
 DISTANCE, OVERLAP, GAPS = range(N_SHARES, N_SHARES + 3)  # its next three, which are used as they are
 N_PAIR_FEATURES, N_EDGE_FEATURES, N_SUMMARY = N_SHARES + 3 * CLASSES + 10, 3 * CLASSES + 11, 2 * CLASSES + 8
 
+_COMPARED = N_PAIR_FEATURES - 4
 _CLASS_BOUNDS = (0.08, 0.25, 0.5, 0.75)  # shares of all changes, from the slowest sites up
 _MOST_SITES, _MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
 
@@ -33,11 +34,11 @@ class PairFeatures:
         The inputs that describe the whole alignment and its guide tree.
     """
 
-    def __init__(self, patterns: SitePatterns) -> None:
+    def __init__(self, patterns: SitePatterns, n_jobs: int | None = 1) -> None:
         codes, weights, _, alphabet = patterns
         self.n_rows, self._n_sites, self._alphabet = len(codes), max(int(weights.sum()), 1), alphabet
         self._ceiling = 1 - 1 / alphabet.n_states
-        rough = rough_distances(patterns)
+        rough = rough_distances(patterns, n_jobs)
         self._mean = rough.sum() / (self.n_rows * (self.n_rows - 1)) + 1 / self._n_sites
         guide = FitchTree(patterns, join_neighbors(rough, "bionj" if self.n_rows <= 1000 else "nj")[0])
         del rough
@@ -49,6 +50,7 @@ class PairFeatures:
         self._counter = PairCounter(codes, alphabet, weights, classes, CLASSES + 1)
         self._sizes = np.bincount(classes, weights, CLASSES + 1)
         self._gaps = _distinct_columns(gaps)
+        self._n_gaps, self._residues = self._gaps.sum(axis=1), np.einsum("ts,s->t", codes < alphabet.n_states, weights)
 
         shrink, variable = min(1, _MOST_SITES / self._n_sites), 1 - self._sizes[0] / self._n_sites
         counts, edge_known = guide.edge_counts(classes - 1, CLASSES)
@@ -82,15 +84,21 @@ class PairFeatures:
         first, second, meetings = _pairs_and_meetings(self._parents, self._tips, start, stop)
         kinds = _kinds(self._alphabet)
         counts = self._counter.count(first, second).reshape(-1, len(kinds)) @ kinds
-        sizes, shared = self._gaps.sum(axis=1), self._gaps[start:stop] @ self._gaps[start:].T
-        gaps = sizes[first] + sizes[second] - 2 * shared[first - start, second - start]
+        shared = self._gaps[start:stop] @ self._gaps[start:].T
+        gaps = self._n_gaps[first] + self._n_gaps[second] - 2 * shared[first - start, second - start]
         counts = counts.reshape(len(first), CLASSES + 1, -1)
         return {"pairs": _pair_features(counts, gaps, self._sizes, self._mean, self._ceiling), "meetings": meetings}
 
+    def alike(self, first: np.ndarray, second: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """Which pairs of a block have no mismatch, over at least three quarters of either sequence."""
+        compared = (pairs[:, _COMPARED] / 2 + 1) * self._n_sites
+        enough = compared + 0.5 >= 0.75 * np.maximum(self._residues[first], self._residues[second])
+        return (first == second) | ((pairs[:, DISTANCE] == 0) & enough)
 
-def rough_distances(patterns: SitePatterns) -> np.ndarray:
+
+def rough_distances(patterns: SitePatterns, n_jobs: int | None = 1) -> np.ndarray:
     """Jukes-Cantor distances between the distinct sequences."""
-    mismatches, compared = PairCounter(patterns.codes, patterns.alphabet, patterns.weights).differences()
+    mismatches, compared = PairCounter(patterns.codes, patterns.alphabet, patterns.weights).differences(n_jobs)
     distances = _corrected(mismatches, compared, 1 - 1 / patterns.alphabet.n_states)
     del mismatches, compared
     estimate_unshared(distances)
@@ -223,7 +231,7 @@ def _pair_features(counts: np.ndarray, gaps: np.ndarray, sizes: np.ndarray, mean
         features[pair, rest] = (log_distance + 1.6) / 2
         features[pair, rest + 1] = log_distance - np.log(mean)
         features[pair, rest + 2] = 3 / np.sqrt(mismatches * shrink + 1) - 1
-        features[pair, rest + 3] = 2 * (compared + constant) / n_sites - 2
+        features[pair, _COMPARED] = 2 * (compared + constant) / n_sites - 2
         features[pair, rest + 4] = 4 * (steady + 0.5) / (constant + 1) - 2
         features[pair, rest + 5] = 3 * gaps[pair] / (gaps[pair] + mismatches + 1)
         features[pair, rest + 6] = 0.2 / (1.1 - min(share / ceiling, 1.03))

@@ -1,4 +1,8 @@
-"""A layer in which the pair (i, j) attends, over taxa k, to the pairs (i, k) and (k, j)."""
+"""A layer in which the pair (i, j) attends, over taxa k, to the pairs (i, k) and (k, j).
+
+Tensors over pairs have the shape (channels, batch, pairs): with so few channels, only the last axis is long enough for
+vector instructions.
+"""
 
 from typing import NamedTuple, TypeVar
 
@@ -8,8 +12,7 @@ from torch.nn.functional import softsign
 
 Layer = TypeVar("Layer", bound=nn.Module)
 
-_VALUES = 4  # for each head: 1, which sums the weights; the distance; the centred distance; and a learned value
-_TERMS = 4
+_TERMS = 5
 
 
 class Block(NamedTuple):
@@ -41,6 +44,7 @@ class Memory(NamedTuple):
 
     asking: Tensor
     answering: Tensor
+    """Times each of the values: 1, which sums the weights; the distance; the centred distance; and a learned one."""
     mean_distances: Tensor
 
 
@@ -64,17 +68,14 @@ class TriangleLayer(nn.Module):
 
     def remember(self, state: Tensor, distances: Tensor, mean: Tensor, quantum: Tensor, block: Block) -> Memory:
         """Gather, from the first block, what all blocks attend to."""
-        offers = torch.addcmul(self.offer(state), ((distances + quantum) / mean).log(), self.nearness)
-        logits, learned = offers.split(2 * self.heads, dim=-1)
-        offers = torch.cat([(8 * (logits / 8).tanh()).exp(), learned, distances], dim=-1)
-        offers = offers.index_select(1, block.to_anchors).transpose(1, 2).unflatten(-1, (block.n_rows, -1))
-        own, other, learned, distances = offers.contiguous().split(self.heads, dim=1)
+        offers = torch.addcmul(mix(self.offer, state), ((distances + quantum) / mean).log(), self.nearness[:, None, None])
+        logits, learned = offers.split(2 * self.heads)
+        offers = pick(torch.cat([logits.clamp(-12, 12).exp(), learned, distances]), block.to_anchors)
+        own, other, learned, distances = offers.unflatten(-1, (block.n_rows, -1)).split(self.heads)
         means = distances.mean(dim=-1, keepdim=True)
         centred = distances - means - means[:, :, : block.n_anchors].mT
-        answers = torch.cat(
-            [other[:, :, None], *((other * value)[:, :, None] for value in (distances, centred, learned))], 2
-        )
-        return Memory(own, answers.transpose(2, 3).flatten(2, 3), means[:, 0])
+        answers = torch.stack([other, other * distances, other * centred, other * learned])
+        return Memory(own.expand_as(answers).contiguous(), answers, means[..., 0])
 
     def forward(
         self,
@@ -87,30 +88,36 @@ class TriangleLayer(nn.Module):
         block: Block,
     ) -> tuple[Tensor, Tensor]:
         """Give the new states and distances. `terms` are other amounts by which a distance may move."""
-        sums = self._attend(memory, block)
-        plain, centred, learned = (sums[:, :, 1:] / sums[:, :, :1]).unbind(2)
-        first, second = (memory.mean_distances.index_select(1, taxa) for taxa in (block.first, block.second))
-        own_centred = distances - first - second
-        moves = torch.cat([centred - own_centred, terms], dim=-1)
+        weights, sums = _attend(memory, block).split([1, 3])
+        plain, centred, learned = sums / weights
+        first, second = pick(memory.mean_distances, block.first), pick(memory.mean_distances, block.second)
+        means = first + second
         noise = 3 * ((distances + quantum) * quantum).sqrt()
-        ratios = torch.cat([plain - distances, own_centred + (first + second) / 2, first - second], dim=-1)
-        ratios = torch.cat([ratios[..., :-1], ratios[..., -1:].abs()], dim=-1) / (distances + noise)
-        seen = torch.cat([state, learned, softsign(torch.cat([moves / noise, ratios], dim=-1)) * 2], dim=-1)
-        state = state + self.narrow((self.widen(seen) + self.context(context)[:, None]).relu_())
-        return state, (distances + (self.gates(state).tanh() * moves).sum(dim=-1, keepdim=True)).abs()
+        moves = torch.cat([centred - (distances - means), terms, noise])
+        ratios = torch.cat([plain - distances, distances - means / 2, (first - second).abs()]) / (distances + noise)
+        seen = torch.cat([state, learned, softsign(torch.cat([moves / noise, ratios])) * 2])
+        state = state + mix(self.narrow, (mix(self.widen, seen) + mix(self.context, context)).relu_())
+        return state, (distances + ((mix(self.gates, state) / 3).clamp(-1, 1) * moves).sum(dim=0, keepdim=True)).abs()
 
-    def _attend(self, memory: Memory, block: Block) -> Tensor:
-        """The weighted sums from both ends of each pair, of shape (batch, pairs, values, heads)."""
-        rows, columns = slice(block.start, block.stop), slice(block.start, None)
 
-        def sums(asking: slice, answering: slice) -> Tensor:
-            answers = memory.answering.unflatten(2, (-1, _VALUES))[:, :, answering].flatten(2, 3)
-            return (memory.asking[:, :, asking] @ answers.mT).unflatten(-1, (-1, _VALUES))
+def _attend(memory: Memory, block: Block) -> Tensor:
+    """The weighted sums from both ends of each pair, of shape (values, heads, batch, pairs)."""
+    (asking, answering, _), rows, columns = memory, slice(block.start, block.stop), slice(block.start, None)
+    forth = asking[..., rows, :] @ answering[..., columns, :].mT
+    back = forth.mT if block.stop == block.n_rows else answering[..., rows, :] @ asking[..., columns, :].mT
+    return pick((forth + back).flatten(-2), block.cells)
 
-        forth = sums(rows, columns)
-        back = forth if block.stop == block.n_rows else sums(columns, rows)
-        both = (forth + back.transpose(2, 3)).permute(0, 2, 3, 4, 1).flatten(1, 2)
-        return both.index_select(1, block.cells)
+
+def mix(layer: nn.Linear, values: Tensor) -> Tensor:
+    """Apply a linear layer along the first axis."""
+    columns = values.flatten(1)
+    mixed = layer.weight @ columns if layer.bias is None else torch.addmm(layer.bias[:, None], layer.weight, columns)
+    return mixed.view(-1, *values.shape[1:])
+
+
+def pick(values: Tensor, places: Tensor) -> Tensor:
+    """Index the last axis, with the same places throughout or with each alignment's own."""
+    return values.gather(-1, places.expand(*values.shape[:-1], -1))
 
 
 def zeroed(layer: Layer) -> Layer:

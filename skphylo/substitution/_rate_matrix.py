@@ -54,7 +54,7 @@ class RateMatrix:
 
     def with_frequencies(self, frequencies: ArrayLike) -> "RateMatrix":
         """The same exchangeabilities with other frequencies."""
-        return RateMatrix(self.name, self.exchangeabilities, frequencies)
+        return RateMatrix(f"{self.name}+f", self.exchangeabilities, frequencies)
 
     def __repr__(self) -> str:
         return f"RateMatrix({self.name!r})"

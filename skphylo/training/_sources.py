@@ -40,8 +40,11 @@ class Mixture:
     def alphabet(self) -> Alphabet:
         return self.sources[0].alphabet
 
+    def choose(self, rng: np.random.Generator) -> Source:
+        return self.sources[rng.choice(len(self.sources), p=self.shares)]
+
     def draw(self, rng: np.random.Generator) -> Example:
-        return self.sources[rng.choice(len(self.sources), p=self.shares)].draw(rng)
+        return self.choose(rng).draw(rng)
 
 
 class Subsamples:

@@ -1,0 +1,91 @@
+"""Refinement: a climb by likelihood, the chooser's word on what that leaves in doubt, and a support for every edge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skphylo.building import restore_copies
+from skphylo.containers import Alignment, DistanceMatrix, Tree
+from skphylo.containers.slots import binary_tree, to_parents
+from skphylo.inference._evidence import chooser_inputs, survey
+from skphylo.likelihood import MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fit_model, starting_model
+from skphylo.networks.chooser import Chooser
+from skphylo.substitution import discrete_gamma
+
+R = dict(certain=2.5, caution=1.0, rounds=5, close=5.0, tie=8.0, lead=0.05)
+
+
+class Verdict(NamedTuple):
+    """What the chooser saw and said of the internal edges of one tree."""
+
+    across: np.ndarray
+    slots: np.ndarray
+    pairings: np.ndarray
+    edges: np.ndarray
+    supports: np.ndarray
+
+
+def search(
+    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser
+) -> tuple[TreeLikelihood, list[Verdict]]:
+    """Refine a tree of at least three distinct sequences. The last verdict is on the final tree."""
+    patterns = alignment.patterns
+    taxa = representatives(alignment)
+    parents, lengths = binary_tree(start, [alignment.names[taxon] for taxon in taxa])
+    tree = TreeLikelihood(patterns, parents, np.nan_to_num(lengths, nan=0.05), starting_model(patterns))
+    fit_model(tree, patterns)
+    if len(taxa) == 3:
+        return tree, []
+
+    seen = survey(tree, learned.values, taxa)
+    certain = seen.slots[seen.excess[:, 1:].min(axis=1) > R["certain"]]
+    # Where even the slowest sites are near saturation, a small gain is as likely to be chance: the prior knows better.
+    saturation = 2 * seen.depth * discrete_gamma(tree.model.gamma)[0]
+    climb(tree, certain, margin=min(0.05 + R["caution"] * saturation**2, R["tie"]))
+    return tree, _settle(tree, alignment, learned, taxa, chooser)
+
+
+def _settle(
+    tree: TreeLikelihood, alignment: Alignment, learned: DistanceMatrix, taxa: np.ndarray, chooser: Chooser
+) -> list[Verdict]:
+    """Let the chooser interchange, a few edges at a time, until it is content."""
+    verdicts, changed = [], np.ones(len(tree.across) // 3, bool)
+    for rounds_left in range(R["rounds"], -1, -1):
+        tree.visit(tree.edges_at(changed), True, R["close"])
+        seen = survey(tree, learned.values, taxa)
+        inputs = chooser_inputs(tree, seen, alignment.patterns)
+        logits, supports = chooser.judge(*inputs)
+        verdicts.append(Verdict(tree.across.copy(), seen.slots, *inputs, supports))
+        gains = tree.fits[seen.slots, :, 0]
+        scores = np.where(gains > gains.max(axis=1, keepdims=True) - R["tie"], logits, -1e3)
+        choices, leads = scores.argmax(axis=1), scores.max(axis=1) - scores[:, 0]
+        wanted = np.flatnonzero(leads > R["lead"])
+        if not (len(wanted) and rounds_left):
+            break
+        wanted = wanted[np.argsort(-leads[wanted], kind="stable")]
+        changed = tree.around(tree.adopt(seen.slots[wanted], choices[wanted]))
+    return verdicts
+
+
+def representatives(alignment: Alignment) -> np.ndarray:
+    """For each distinct sequence, the taxon with the first name."""
+    by_name = np.array(sorted(range(alignment.n_taxa), key=alignment.names.__getitem__))
+    return by_name[np.unique(alignment.patterns.rows[by_name], return_index=True)[1]]
+
+
+def refined(
+    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser
+) -> tuple[Tree, SubstitutionModel, float]:
+    """The refined tree of all taxa with its supports, the model, and the log-likelihood."""
+    tree, verdicts = search(alignment, start, learned, chooser)
+    parents, slots = to_parents(tree.across)
+    at_slot = np.full(len(tree.across), np.nan)
+    for verdict in verdicts[-1:]:
+        at_slot[verdict.slots] = at_slot[tree.across[verdict.slots]] = verdict.supports.astype(np.float64).round(3)
+    lengths = [float(f"{length:.6g}") if length > MIN_LENGTH else 0.0 for length in tree.lengths[slots].tolist()]
+    core = Tree(map(str, range(len(alignment.patterns.codes))), parents, lengths, at_slot[slots])
+    parents, all_lengths = restore_copies(alignment.names, alignment.patterns.rows, core.parents, core.lengths)
+    supports = np.full(len(parents), np.nan)
+    supports[core.n_taxa - core.n_nodes :] = core.supports[core.n_taxa :]
+    supports[-1] = all_lengths[-1] = np.nan
+    return Tree(alignment.names, parents, all_lengths, supports), tree.model, tree.log_likelihood()

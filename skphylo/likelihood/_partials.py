@@ -1,0 +1,192 @@
+"""The arithmetic of Felsenstein's pruning, on vectors of site patterns.
+
+A *message* is a subtree's partial likelihoods carried to the far end of its edge. It is held in float32 as
+(block of patterns, rate category, state), with a power of two for each pattern and category, so that no depth of tree
+underflows. The partials at a node are the product of two messages, and are never stored: an operand is a pair of
+buffers, or a tip's number and `TIP`.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skphylo._compile import inlined, subroutine
+from skphylo._simd import LANES, load, maximum, reinterpret, splat, store, to_floats, total
+
+CATEGORIES = 4
+TIP = -1
+ONES = 0  # the buffer that is all ones
+
+_LEAST_CHANCE = 1e-11  # of any change along an edge: products of three stay normal float32 numbers
+_HEADROOM = 30  # powers of two by which the products of four messages are raised
+
+
+class Workspace(NamedTuple):
+    """All that the kernels read and write, as flat arrays."""
+
+    quads: tuple[int, ...]
+    """One entry for every four states. A tuple's length is part of its type, so the loops over states unroll."""
+    tips: np.ndarray
+    """For each tip and pattern, a bit for every state that it may have."""
+    sites: np.ndarray
+    """For each block: the weights; the likelihood from invariant sites; and the last log-likelihoods."""
+    messages: np.ndarray
+    table: np.ndarray
+    """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient."""
+    matrices: np.ndarray
+    """The projector of each eigenvalue but 0; the identity; the left eigenvectors; and room for each category's P."""
+    constants: np.ndarray
+    """The frequencies; and for each category, the eigenvalues times its rate."""
+    scratch: np.ndarray
+    across: np.ndarray
+    lengths: np.ndarray
+    facing: np.ndarray
+    """For each node, the slot whose message its buffer holds, or -1; and then room for a stack."""
+    layout: np.ndarray
+    """The first node's buffer; the buffers that the tips share, or 0 if each has its own; and which of them is next."""
+
+
+@inlined
+def _sizes(w: Workspace) -> tuple[int, int]:
+    return 4 * len(w.quads), len(w.sites) // (3 * LANES)
+
+
+@inlined
+def _start(w: Workspace, buffer: int, row: int) -> int:
+    """Where a buffer's vectors start for one block and category."""
+    n_states, n_blocks = _sizes(w)
+    return (buffer * n_blocks * CATEGORIES + row) * (n_states + 1)
+
+
+@inlined
+def _power(w: Workspace, first: int, second: int, row: int) -> Any:
+    if second == TIP:
+        return splat(0)
+    last = 4 * len(w.quads)
+    a, b = load(w.messages, _start(w, first, row) + last), load(w.messages, _start(w, second, row) + last)
+    return reinterpret(a) + reinterpret(b)
+
+
+@inlined
+def _multiply(w: Workspace, first: int, second: int, row: int, out: int) -> Any:
+    """Put an operand's partials in the scratch vectors from `out` on, and give the largest."""
+    n_states, n_blocks = _sizes(w)
+    if second == TIP:
+        allowed = load(w.tips, first * n_blocks + row // CATEGORIES)
+        for state in range(n_states):
+            store(w.scratch, out + state, to_floats(allowed >> state & 1))
+        return splat(1.0)
+    a, b, largest = _start(w, first, row), _start(w, second, row), splat(0.0)
+    for state in range(n_states):
+        partial = load(w.messages, a + state) * load(w.messages, b + state)
+        store(w.scratch, out + state, partial)
+        largest = maximum(largest, partial)
+    return largest
+
+
+@inlined
+def _four_rows(w: Workspace, start: int, vectors: int) -> tuple[Any, Any, Any, Any]:
+    """Four rows of a matrix, from entry `start` of the matrices on, times the scratch vectors from `vectors` on."""
+    n_states, m, x = 4 * len(w.quads), w.matrices, load(w.scratch, vectors)
+    at, step = np.uint64(start), np.uint64(n_states)  # unsigned, so that no index is checked for being negative
+    a, b, c, d = x * m[at], x * m[at + step], x * m[at + step + step], x * m[at + step + step + step]
+    for state in range(1, n_states):
+        x, at = load(w.scratch, vectors + state), np.uint64(start + state)
+        a, b = a + x * m[at], b + x * m[at + step]
+        c, d = c + x * m[at + step + step], d + x * m[at + step + step + step]
+    return a, b, c, d
+
+
+@subroutine
+def carry(w: Workspace, out: int, first: int, second: int, length: float) -> None:
+    """Set buffer `out` to P(length) times an operand's partials."""
+    n_states, n_blocks = _sizes(w)
+    size = n_states * n_states // LANES
+    for category in range(CATEGORIES):  # P = I + Σ expm1(λt) · projector, which is exact for short edges
+        for k in range(n_states - 1):
+            w.scratch[k] = math.expm1(w.constants[n_states * (category + 1) + k] * length)
+        for part in range(size):
+            chances = load(w.matrices, (n_states - 1) * size + part)
+            for k in range(n_states - 1):
+                chances += load(w.matrices, k * size + part) * w.scratch[k]
+            store(w.matrices, (n_states + 1 + category) * size + part, maximum(chances, _LEAST_CHANCE))
+    for row in range(n_blocks * CATEGORIES):
+        exponent = reinterpret(_multiply(w, first, second, row, 0)) >> 23
+        factor, start = reinterpret(254 - exponent << 23), _start(w, out, row)
+        store(w.messages, start + n_states, reinterpret(_power(w, first, second, row) + exponent - 127))
+        for state in range(0, n_states, 4):
+            a, b, c, d = _four_rows(w, ((n_states + 1 + row % CATEGORIES) * n_states + state) * n_states, 0)
+            store(w.messages, start + state, a * factor)
+            store(w.messages, start + state + 1, b * factor)
+            store(w.messages, start + state + 2, c * factor)
+            store(w.messages, start + state + 3, d * factor)
+
+
+@subroutine
+def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> None:
+    """Fill the table for an edge between the operands (a, b) and (c, d); for length 0 alone unless `any_length`."""
+    n_states, n_blocks = _sizes(w)
+    for block in range(n_blocks):
+        start, invariant = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block + 1)
+        top = reinterpret(invariant) - 1 >> 31 << 24  # 0 where a site may be invariant, and otherwise very low
+        for row in range(block * CATEGORIES, (block + 1) * CATEGORIES):
+            top = maximum(top, _power(w, a, b, row) + _power(w, c, d, row))
+        at_zero = invariant * reinterpret(127 + _HEADROOM - maximum(top, 0) << 23)
+        for category in range(CATEGORIES):
+            row = block * CATEGORIES + category
+            below_top = maximum(_power(w, a, b, row) + _power(w, c, d, row) - top, -127 - _HEADROOM)
+            weight = reinterpret(below_top + 127 + _HEADROOM << 23)
+            _multiply(w, a, b, row, 0)
+            _multiply(w, c, d, row, n_states)
+            for state in range(n_states):
+                near = load(w.scratch, state) * weight
+                store(w.scratch, state, near)
+                at_zero += near * load(w.scratch, n_states + state) * w.constants[state]
+            for k in range(0, n_states if any_length else 0, 4):
+                x0, x1, x2, x3 = _four_rows(w, (n_states * n_states + k) * n_states, 0)
+                y0, y1, y2, y3 = _four_rows(w, (n_states * n_states + k) * n_states, n_states)
+                entry = start + 2 + category * n_states + k
+                store(w.table, entry, x0 * y0)
+                store(w.table, entry + 1, x1 * y1)
+                store(w.table, entry + 2, x2 * y2)
+                store(w.table, entry + 3, x3 * y3)
+        store(w.table, start, at_zero)
+        store(w.table, start + 1, reinterpret(top - _HEADROOM))
+
+
+@subroutine
+def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
+    """The log-likelihood of the table's edge at a length, less log(category's share), and its first two derivatives."""
+    n_states, n_blocks = _sizes(w)
+    n_categories = CATEGORIES if length > 0 else 0
+    for term in range(n_categories * n_states):
+        rate = w.constants[n_states + term]
+        change = math.expm1(rate * length)
+        w.scratch[3 * term], w.scratch[3 * term + 1] = change, (change + 1) * rate
+        w.scratch[3 * term + 2] = (change + 1) * rate * rate
+    value, slopes, curves = 0.0, splat(0.0), splat(0.0)
+    for block in range(n_blocks):
+        start, weights = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block)
+        chance, slope, curve = load(w.table, start), splat(0.0), splat(0.0)
+        for category in range(n_categories):
+            for k in range(n_states - 1):
+                term = category * n_states + k
+                coefficient, at = load(w.table, start + 2 + term), np.uint64(3 * term)
+                chance += coefficient * w.scratch[at]
+                slope += coefficient * w.scratch[at + np.uint64(1)]
+                curve += coefficient * w.scratch[at + np.uint64(2)]
+        chance = maximum(chance, 1e-30)
+        inverse = 1 / chance
+        slope *= inverse
+        slopes += weights * slope
+        curves += weights * (curve * inverse - slope * slope)
+        # log(x) = e·log 2 + 2·atanh((m - 1) / (m + 1)) for x = m·2^e, with m within √2 of 1
+        exponent = reinterpret(chance) - 0x3F3504F3 >> 23
+        mantissa = reinterpret(reinterpret(chance) - (exponent << 23))
+        z = (mantissa - 1) / (mantissa + 1)
+        rest = z * (2 + z * z * (2 / 3 + z * z * (2 / 5 + z * z * (2 / 7))))
+        power = to_floats(exponent + reinterpret(load(w.table, start + 1)))
+        value += np.float64(total(weights * power)) * math.log(2.0) + total(weights * rest)
+        store(w.sites, 3 * block + 2, power * math.log(2.0) + rest)
+    return value, np.float64(total(slopes)), np.float64(total(curves))
