@@ -1,6 +1,6 @@
 """Learned distances as a transformer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from os import PathLike
 from typing import Any, Self
@@ -12,17 +12,26 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from skphylo.building import neighbor_joining
-from skphylo.containers import Alignment, Alphabet
+from skphylo.building import neighbor_joining, tree_from_covariance
+from skphylo.containers import Alignment, Alphabet, DistanceMatrix
 from skphylo.estimators._base import PhyloEstimator
 from skphylo.estimators._samples import as_samples, map_samples
 from skphylo.estimators._scorers import mean_robinson_foulds
 from skphylo.exceptions import InputError
 from skphylo.inference import neural_distances
 from skphylo.io import as_alignment, as_tree
-from skphylo.networks import DistanceNetwork, Loss, load_network, new_network, save_network, shipped_network
+from skphylo.networks import (
+    DistanceNetwork,
+    Loss,
+    OwnNetwork,
+    SequenceNetwork,
+    load_network,
+    new_network,
+    save_network,
+    shipped_network,
+)
 
-_SIZES = ("width", "depth", "heads")
+_OPTIONS = ("width", "depth", "heads", "output")
 _TRAINING = ("loss", "max_epochs", "epoch_size", "batch_size", "optimizer", "lr", "weight_decay", "patience")
 
 
@@ -35,11 +44,16 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         A name in :data:`skphylo.networks.ARCHITECTURES`.
     width, depth, heads : int, optional
         The size of the network. Each architecture has its own defaults.
+    spatial : bool, default=False
+        Give a network that reads sites a convolution or a positional encoding, so that it can see runs of gaps.
+    output : {"sitewise", "euclidean", "inner_product"}, optional
+        Of the architectures that end in ``_s``: see :class:`~skphylo.networks.SequenceNetwork`.
     pretrained : "auto", "dna", "protein" or path, optional
         Shipped weights, of which "auto" picks by each alignment's alphabet, or a file from :meth:`save`. They settle
         the architecture and need no fit. `fit` fine-tunes a copy.
-    module : DistanceNetwork, optional
-        Your own network, in place of `architecture`. `fit` trains a copy.
+    module : torch.nn.Module, optional
+        Your own network, in place of `architecture`: a :class:`~skphylo.networks.DistanceNetwork`, or any module that
+        :class:`~skphylo.networks.OwnNetwork` takes. `fit` trains a copy.
     loss : str or callable, default="edge"
         A name in :data:`skphylo.networks.LOSSES`, or a function like those.
     max_epochs : int, default=10
@@ -86,8 +100,10 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         width: int | None = None,
         depth: int | None = None,
         heads: int | None = None,
+        spatial: bool = False,
+        output: str | None = None,
         pretrained: str | PathLike[str] | None = None,
-        module: DistanceNetwork | None = None,
+        module: torch.nn.Module | None = None,
         loss: str | Loss = "edge",
         max_epochs: int = 10,
         epoch_size: int = 1000,
@@ -108,6 +124,8 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         self.width = width
         self.depth = depth
         self.heads = heads
+        self.spatial = spatial
+        self.output = output
         self.pretrained = pretrained
         self.module = module
         self.loss = loss
@@ -127,13 +145,18 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Train on alignments of any sizes and their trees `y`, or on a stream such as a ``Simulator``."""
+        """Train on alignments of any sizes and their trees `y`, or on a stream such as a ``Simulator``.
+
+        A `DistanceMatrix` in place of a tree teaches the network those distances.
+        """
         from skphylo.training import Source, train  # skorch is slow to import, and pretrained weights never need it
 
         if isinstance(X, Source):
+            if y is not None:
+                raise InputError("a stream brings its own trees: leave y out")
             data, alphabets = X, {X.alphabet}
         else:
-            examples = _examples(X, y)
+            examples = _examples(X, y, _as_target)
             data, alphabets = examples, {alignment.alphabet for alignment, _ in examples}  # type: ignore[assignment]
         if len(alphabets) > 1:
             raise InputError("a network learns one alphabet, but these alignments mix DNA and protein")
@@ -143,7 +166,7 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
             network,
             data,
             **{name: getattr(self, name) for name in _TRAINING},
-            validation=() if self.validation is None else _examples(*self.validation),
+            validation=() if self.validation is None else self._validation(),
             checkpoint=self.checkpoint,
             callbacks=deepcopy(self.callbacks or ()),
             device=self.device,
@@ -164,6 +187,18 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         """The same as `transform`."""
         return self.transform(X)
 
+    def embeddings(self, X: Any) -> np.ndarray:
+        """A sequence network's embedding of each alignment, of shape (taxa, site patterns, channels)."""
+        return self._map_sequence_network(SequenceNetwork.embeddings, X)
+
+    def covariances(self, X: Any) -> np.ndarray:
+        """With ``output="inner_product"``, the taxa × taxa covariance of each alignment."""
+        return self._map_sequence_network(SequenceNetwork.covariance, X)
+
+    def rooted_trees(self, X: Any) -> np.ndarray:
+        """The tree that each covariance implies. Its root has a meaning after training with a loss on covariances."""
+        return self._map_sequence_network(lambda network, a: tree_from_covariance(a.names, network.covariance(a)), X)
+
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
         """Minus the mean normalised Robinson-Foulds distance between the neighbor-joining trees and `y`."""
         trees = map_samples(neighbor_joining, self.transform(X), self.n_jobs)
@@ -174,6 +209,19 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         check_is_fitted(self, "network_")
         save_network(self.network_, path, {name: getattr(self, name) for name in (*_TRAINING, "random_state")})
 
+    def _map_sequence_network(self, function: Callable[[SequenceNetwork, Alignment], Any], X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        alignments = as_samples(X, as_alignment)
+        network = self._network(alignments[0].alphabet)
+        if not isinstance(network, SequenceNetwork):
+            raise InputError(f"only the architectures that end in _s embed sequences, not {type(network).__name__}")
+        return map_samples(lambda alignment: function(network, alignment), alignments, self.n_jobs)
+
+    def _validation(self) -> list[tuple[Alignment, Any]]:
+        if not (isinstance(self.validation, Sequence) and len(self.validation) == 2):
+            raise InputError("validation must be a pair, (alignments, trees)")
+        return _examples(*self.validation, as_tree)
+
     def _network(self, alphabet: Alphabet) -> DistanceNetwork:
         if hasattr(self, "network_"):
             return self.network_
@@ -182,12 +230,17 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         return self._starting_network(alphabet, 0).to(self.device)
 
     def _starting_network(self, alphabet: Alphabet, seed: int) -> DistanceNetwork:
-        sizes = {name: getattr(self, name) for name in _SIZES if getattr(self, name) is not None}
         if self.pretrained is not None:
+            if self.module is not None:
+                raise InputError("give either pretrained or module: each is a network to start from")
             return load_network(alphabet.name if self.pretrained == "auto" else self.pretrained)
         if self.module is not None:
-            return deepcopy(self.module)
-        return new_network(self.architecture, alphabet, seed, **sizes)
+            if not isinstance(self.module, torch.nn.Module):
+                raise InputError(f"module must be an instance of torch.nn.Module, not {self.module!r}")
+            module = deepcopy(self.module)
+            return module if isinstance(module, DistanceNetwork) else OwnNetwork(alphabet, module)
+        options = {name: _plain(getattr(self, name)) for name in _OPTIONS if getattr(self, name) is not None}
+        return new_network(self.architecture, alphabet, seed, **options, **({"spatial": True} if self.spatial else {}))
 
     def __sklearn_is_fitted__(self) -> bool:
         return self.pretrained is not None or hasattr(self, "network_")
@@ -198,10 +251,19 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         return tags
 
 
-def _examples(X: Any, y: Any) -> list[tuple[Alignment, Any]]:
+def _plain(value: Any) -> Any:
+    """A grid's NumPy scalar as Python's, which a weights file can record."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _as_target(target: Any) -> Any:
+    return target if isinstance(target, DistanceMatrix) else as_tree(target)
+
+
+def _examples(X: Any, y: Any, convert: Callable[[Any], Any]) -> list[tuple[Alignment, Any]]:
     if y is None:
         raise InputError("training requires y to be passed, but the target y is None: give a tree for each alignment")
-    alignments, trees = as_samples(X, as_alignment), as_samples(y, as_tree)
+    alignments, trees = as_samples(X, as_alignment), as_samples(y, convert)
     if len(alignments) != len(trees):
         raise InputError(f"got {len(alignments)} alignments, but {len(trees)} trees")
     return list(zip(alignments, trees, strict=True))

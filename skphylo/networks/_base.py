@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from skphylo.containers import Alignment, Alphabet, get_alphabet
+from skphylo.exceptions import InputError
 
 
 class Encoding(NamedTuple):
@@ -26,7 +27,9 @@ class Prediction(NamedTuple):
     temperature: Tensor | None = None
     """Of shape (batch, 2): how sure the network is, for the edge loss."""
     embeddings: Tensor | None = None
+    """Of shape (batch, rows, sites, channels), from a sequence network."""
     covariance: Tensor | None = None
+    """Of shape (batch, rows, rows), from a network that `gives_covariance`."""
 
 
 class DistanceNetwork(nn.Module):
@@ -38,6 +41,8 @@ class DistanceNetwork(nn.Module):
     **options
         The other arguments of the subclass's constructor, which a weights file records.
     """
+
+    gives_covariance = False
 
     def __init__(self, alphabet: str | Alphabet, **options: object) -> None:
         super().__init__()
@@ -58,7 +63,14 @@ class DistanceNetwork(nn.Module):
         return {name: torch.from_numpy(values[None]).to(device) for name, values in inputs.items()}
 
     @torch.inference_mode()
-    def distances(self, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
-        """The float64 matrix that the network predicts, and each taxon's row in it."""
+    def predict(self, alignment: Alignment) -> tuple[Prediction, np.ndarray]:
+        """The prediction for a batch of this one alignment, and each taxon's row in it."""
+        if alignment.alphabet is not self.alphabet:
+            raise InputError(f"the network is for {self.alphabet.name}, but the alignment is {alignment.alphabet.name}")
         inputs, rows = self.encode(alignment)
-        return self(**self.as_batch(inputs)).distances[0].cpu().double().numpy(), rows
+        return self(**self.as_batch(inputs)), rows
+
+    def distances(self, alignment: Alignment, n_jobs: int | None = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The float64 matrix that the network predicts, and each taxon's row in it."""
+        prediction, rows = self.predict(alignment)
+        return prediction.distances[0].cpu().double().numpy(), rows

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
+from skphylo.containers import Alignment, DistanceMatrix, Tree
 from skphylo.exceptions import InputError
 from skphylo.networks import DistanceNetwork, tree_targets
 from skphylo.training._sources import Example, Source
@@ -26,12 +27,12 @@ class Epochs(torch.utils.data.IterableDataset):
         self.network, self.batch_size, self.seed, self.epoch = network, batch_size, seed, 0
         self.source = data if isinstance(data, Source) else None
         self.encoded = [] if isinstance(data, Source) else list(filter(None, map(self._encode, data)))
-        self.size = size if self.source else len(self.encoded)
+        self.size = size if self.source is not None else len(self.encoded)
 
     def __iter__(self) -> Iterator[Batch]:
         rng = np.random.default_rng([self.seed, self.epoch])
         torch.manual_seed(int(rng.integers(2**31)))
-        if self.source:
+        if self.source is not None:
             examples = filter(None, (self._encode(self.source.draw(rng)) for _ in range(self.size)))
         else:
             examples = filter(None, (self.encoded[index] for index in rng.permutation(self.size)))
@@ -48,10 +49,40 @@ class Epochs(torch.utils.data.IterableDataset):
 
     def _encode(self, example: Example) -> tuple[Arrays, Arrays] | None:
         alignment, tree = example
+        if alignment.alphabet is not self.network.alphabet:
+            raise InputError(f"the network is for {self.network.alphabet.name}, but the alignments are not")
         if len(alignment.patterns.codes) < 4:
             return None
         inputs, rows = self.network.encode(alignment)
-        return inputs, tree_targets(alignment, tree, rows)
+        if isinstance(tree, DistanceMatrix):
+            return inputs, _matrix_targets(alignment, tree, rows)
+        targets = tree_targets(alignment, tree, rows)
+        if self.network.gives_covariance:
+            targets["depths"] = _depths(tree)[tree.index(_row_names(alignment, rows))]
+        return inputs, targets
+
+
+def _row_names(alignment: Alignment, rows: np.ndarray) -> list[str]:
+    return [alignment.names[taxon] for taxon in np.unique(rows, return_index=True)[1]]
+
+
+def _matrix_targets(alignment: Alignment, matrix: DistanceMatrix, rows: np.ndarray) -> Arrays:
+    """The targets of a tree that has these paths, but no resolved edge and no root."""
+    distances = matrix.reorder(_row_names(alignment, rows)).values.astype(np.float32)
+    return {
+        "distances": distances,
+        "quartets": np.zeros((len(distances) - 3, 4, len(distances)), np.float32),
+        "n_sites": np.array(alignment.n_sites, np.float32),
+        "depths": np.full(len(distances), np.nan),
+    }
+
+
+def _depths(tree: Tree) -> np.ndarray:
+    """Each node's distance from the root, or NaN if there is none."""
+    depths = np.full(tree.n_nodes, 0.0 if tree.rooted else np.nan)
+    for node in range(tree.n_nodes - 2, -1, -1):
+        depths[node] = depths[tree.parents[node]] + tree.lengths[node]
+    return depths
 
 
 def _collate(examples: list[tuple[Arrays, Arrays]]) -> Batch:

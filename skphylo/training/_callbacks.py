@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from skorch import NeuralNet
-from skorch.callbacks import Callback
+from skorch.callbacks import Callback, LRScheduler
 from tqdm.auto import tqdm
 
 from skphylo.building import neighbor_joining
@@ -21,17 +21,21 @@ from skphylo.training._batches import Epochs
 from skphylo.training._sources import Example
 
 
-class OutOfPatience(Exception):
-    """The validation error has stopped falling."""
+class StopTraining(Exception):
+    """Raise this in a callback to end a run early, with the weights as they are or, under a patience, the best."""
 
 
 class Schedule(Callback):
-    """Tell the batches their epoch, show the progress, and let the learning rate rise and then fall as a cosine."""
+    """Tell the batches their epoch, show the progress, and let the learning rate rise and then fall as a cosine.
+
+    The rate is left alone if a skorch ``LRScheduler`` is among the callbacks.
+    """
 
     def __init__(self, epochs: Epochs, max_epochs: int, verbose: bool) -> None:
         self.epochs, self.max_epochs, self.verbose = epochs, max_epochs, verbose
 
     def on_train_begin(self, net: NeuralNet, **_: Any) -> None:
+        self.sets_rate_ = not any(isinstance(step, LRScheduler) for _, step in net.callbacks_)
         total, done = self.max_epochs * self.epochs.size, len(net.history) * self.epochs.size
         self.bar_ = tqdm(total=total, initial=done, unit=" alignments", disable=not self.verbose, mininterval=1)
 
@@ -42,7 +46,7 @@ class Schedule(Callback):
     def on_batch_begin(self, net: NeuralNet, batch: Any, **_: Any) -> None:
         size, total = len(batch[1]["distances"]), self.max_epochs * self.epochs.size
         factor = min(1, (self.seen_ + size) / (0.02 * total)) * (1 + math.cos(math.pi * self.seen_ / total)) / 2
-        for group in net.optimizer_.param_groups:
+        for group in net.optimizer_.param_groups if self.sets_rate_ else ():
             group["lr"] = net.lr * factor
         self.seen_ += size
         self.bar_.update(size)
@@ -69,7 +73,7 @@ class Validation(Callback):
         errors = net.history[:-1, "valid_rf"] if len(net.history) > 1 else []
         if self.patience and errors and len(errors) - np.argmin(errors) > self.patience:
             net.history.pop()
-            raise OutOfPatience
+            raise StopTraining
 
     def on_epoch_end(self, net: NeuralNet, **_: Any) -> None:
         network = net.module_.eval()
@@ -83,6 +87,14 @@ class Validation(Callback):
             net.module_.load_state_dict(net.best_weights)
 
 
+class StopIfDiverged(Callback):
+    """Fail at the first loss that is not finite, before it can reach a checkpoint."""
+
+    def on_batch_end(self, net: NeuralNet, loss: torch.Tensor, **_: Any) -> None:
+        if not loss.isfinite():
+            raise InputError(f"the loss became {loss.item()} in epoch {len(net.history)}: lower lr from {net.lr:g}")
+
+
 class Checkpoint(Callback):
     """Save the run after every epoch, and take it up again if the file exists. `run` describes the data and settings."""
 
@@ -93,7 +105,9 @@ class Checkpoint(Callback):
         if not Path(self.path).exists():
             return
         tensors, header = read_tensors(self.path)
-        if changed := [key for key, value in self.run.items() if header.get("run", {}).get(key) != value]:
+        if "run" not in header:
+            raise InputError(f"{self.path} holds weights, and is no checkpoint: name another file")
+        if changed := [key for key, value in header["run"].items() if self.run.get(key) != value]:
             raise InputError(f"{self.path} is from a run with other {', '.join(changed)}: delete it, or name another")
         parts: dict[str, dict[str, torch.Tensor]] = {}
         for key, values in tensors.items():
@@ -106,7 +120,8 @@ class Checkpoint(Callback):
         net.history.extend(row | {"batches": []} for row in header["history"])
 
     def on_epoch_end(self, net: NeuralNet, **_: Any) -> None:
-        parts = {"weights": net.module_.state_dict(), "best": net.best_weights} | net.optimizer_.state_dict()["state"]
+        weights = {name: values.clone() for name, values in net.module_.state_dict().items()}  # some may be tied
+        parts = {"weights": weights, "best": net.best_weights} | net.optimizer_.state_dict()["state"]
         tensors = {
             f"{part}/{name}": t for part, state in parts.items() for name, t in state.items() if torch.is_tensor(t)
         }

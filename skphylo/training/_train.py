@@ -10,10 +10,11 @@ import torch
 from skorch import NeuralNet
 from skorch.callbacks import EarlyStopping, EpochTimer, GradientNormClipping, PassthroughScoring
 
+from skphylo.containers import DistanceMatrix
 from skphylo.exceptions import InputError
 from skphylo.networks import LOSSES, DistanceNetwork, Loss
 from skphylo.training._batches import Epochs
-from skphylo.training._callbacks import Checkpoint, OutOfPatience, Schedule, Validation, epoch_rows
+from skphylo.training._callbacks import Checkpoint, Schedule, StopIfDiverged, StopTraining, Validation, epoch_rows
 from skphylo.training._muon import Muon
 from skphylo.training._sources import Example, Source
 
@@ -48,10 +49,9 @@ def train(
     if min(max_epochs, epoch_size, batch_size) < 1:
         raise InputError("max_epochs, epoch_size and batch_size must be positive")
     loss_function, optimizer_class = _look_up("loss", loss, LOSSES), _look_up("optimizer", optimizer, OPTIMIZERS)
-    if network.alphabet is not (data.alphabet if isinstance(data, Source) else data[0][0].alphabet):
-        raise InputError(f"the network is for {network.alphabet.name}, but the alignments are not")
     epochs = Epochs(network, data, epoch_size, batch_size, secrets.randbits(31) if seed is None else seed)
-    steps = [GradientNormClipping(1.0), *([Validation(validation, patience)] if len(validation) else []), *callbacks]
+    steps = [GradientNormClipping(1.0), StopIfDiverged()]
+    steps += [*([Validation(validation, patience)] if len(validation) else []), *callbacks]
     if checkpoint is not None:
         settings = (max_epochs, epochs.size, batch_size, lr, weight_decay, patience, seed)
         run = {
@@ -59,6 +59,10 @@ def train(
             "data": repr(data) if isinstance(data, Source) else _checksum(data),
             "settings": repr((*settings, getattr(loss_function, "__name__", repr(loss)), optimizer_class.__name__)),
         }
+        if patience:
+            run["validation"] = _checksum(validation)
+        if seed is not None:  # otherwise a new network starts anywhere
+            run["starting weights"] = str(zlib.crc32(b"".join(map(_bytes, network.state_dict().values()))))
         steps.append(Checkpoint(checkpoint, run))
     net = _Net(
         network,
@@ -77,7 +81,7 @@ def train(
         net.notify("on_train_begin", X=epochs, y=None)
         try:  # not `fit`, which swallows Ctrl-C
             net.fit_loop(epochs, epochs=max_epochs - len(net.history))
-        except OutOfPatience:
+        except StopTraining:
             pass
         except KeyboardInterrupt:  # skorch's own early stopping raises this too
             if not any(isinstance(step, EarlyStopping) and step.misses_ >= step.patience for _, step in net.callbacks_):
@@ -95,9 +99,14 @@ def _look_up(what: str, choice: Any, table: dict[str, Any]) -> Any:
 
 def _checksum(examples: Sequence[Example]) -> str:
     checksum = 0
-    for alignment, tree in examples:
-        checksum = zlib.crc32(alignment.codes.tobytes() + tree.to_newick().encode(), checksum)
+    for alignment, truth in examples:
+        target = truth.values.tobytes() if isinstance(truth, DistanceMatrix) else truth.to_newick().encode()
+        checksum = zlib.crc32(alignment.codes.tobytes() + target, checksum)
     return str(checksum)
+
+
+def _bytes(tensor: torch.Tensor) -> bytes:
+    return tensor.cpu().numpy().tobytes()
 
 
 class _Criterion(torch.nn.Module):
