@@ -77,16 +77,11 @@ def read_newick(threads, file):
 
 
 def simulate(threads, file, model):
+    from benchmarks.speed.inputs import rate_matrix
     from skphylo.simulation import simulate_alignment
-    from skphylo.substitution import gtr, protein_model
 
     phylogeny = ph.read_tree(file)
-
-    def work():
-        matrix = protein_model("lg") if model == "lg" else gtr((1, 4, 0.5, 1.5, 5, 1), (0.3, 0.2, 0.2, 0.3))
-        return simulate_alignment(phylogeny, matrix, 1000, gamma=1.0, random_state=1)
-
-    return work
+    return lambda: simulate_alignment(phylogeny, rate_matrix(model), 1000, gamma=1.0, random_state=1)
 
 
 def _fresh(alignments):
