@@ -33,7 +33,7 @@ def shorten(values: np.ndarray, rows: np.ndarray, parents: np.ndarray) -> tuple[
         if lengths.sum() < shortest:
             shortest, best = lengths.sum(), (links, edges, above, below, lengths)
             changes, moves = _best_moves(averages, corners, links, edges, below, n_tips, reach)
-            n_moves = np.count_nonzero(changes < -1e-13 * abs(shortest))
+            n_moves = int(np.count_nonzero(changes < -1e-13 * abs(shortest)))
             moves = moves[changes.argsort(kind="stable")]
         else:
             n_moves //= 2

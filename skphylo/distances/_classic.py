@@ -116,7 +116,8 @@ def classic_distances(
         distances, saturated = np.zeros(after - before), np.zeros(after - before, bool)
         measure(*rows, distances, saturated)
         fill_symmetric(values, *rows, distances)
-        return [(np.count_nonzero(flags), before + int(flags.argmax())) for flags in (saturated, np.isnan(distances))]
+        problems = saturated, np.isnan(distances)
+        return [(int(np.count_nonzero(flags)), before + int(flags.argmax())) for flags in problems]
 
     if len(names) > 1:
         saturated, unshared = zip(*thread_map(fill, row_blocks(len(names)), n_jobs), strict=True)

@@ -12,7 +12,7 @@ from skphylo.estimators._samples import as_samples, map_samples
 from skphylo.io import as_distance_matrix
 
 
-class NeighborJoining(TreeScoreMixin, TransformerMixin, PhyloEstimator, auto_wrap_output_keys=None):
+class NeighborJoining(TreeScoreMixin, TransformerMixin, PhyloEstimator):
     """Turn distance matrices into unrooted trees, by `neighbor_joining`. It needs no fit.
 
     Parameters

@@ -12,7 +12,7 @@ from skphylo.estimators._samples import as_samples, map_samples
 from skphylo.io import as_alignment
 
 
-class PairwiseDistance(TransformerMixin, PhyloEstimator, auto_wrap_output_keys=None):
+class PairwiseDistance(TransformerMixin, PhyloEstimator):
     """Turn alignments into matrices of a classic evolutionary distance. It needs no fit.
 
     Parameters

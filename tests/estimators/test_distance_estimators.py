@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from joblib import parallel_config
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -77,6 +78,11 @@ def test_a_pipeline_needs_no_fit_and_equals_the_functions(data):
     predicted = pickle.loads(pickle.dumps(clone(model))).predict(data[0])
     assert predicted.dtype == object
     assert list(predicted) == [ph.neighbor_joining(classic_distances(x, "k2p", gamma=2.0), "bionj") for x in data[0]]
+
+
+def test_a_global_choice_of_data_frames_leaves_the_samples_alone(data):
+    with config_context(transform_output="pandas"):
+        assert isinstance(ph.PairwiseDistance().fit_transform(data[0])[0], ph.DistanceMatrix)
 
 
 def test_jobs_and_backends_change_nothing(data):
