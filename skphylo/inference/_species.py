@@ -7,18 +7,20 @@ import numpy as np
 from skphylo._resources import require_memory
 from skphylo.building import neighbor_joining
 from skphylo.containers import DistanceMatrix, Tree
-from skphylo.editing import collapse, unroot
+from skphylo.editing import unroot
 from skphylo.exceptions import InputError, listing
+from skphylo.inference._gene_by_gene import interchange
 from skphylo.io import as_trees
 
-_SHORTEST_EDGE = 2e-6  # programs resolve a polytomy with edges of 0, or of their lower bound, which is often 1e-6
+_SHORT = 0.1  # of a gene's mean internal edge: one of this length has 1 - 1/e of a full vote
 
 
 def species_tree(gene_trees: Any) -> Tree:
-    """The tree of minimum evolution for the mean number of edges between every two taxa in the gene trees.
+    """The tree of minimum evolution for the number of edges between every two taxa in the gene trees.
 
-    Unlike a consensus or a concatenation, it converges to the true tree under incomplete lineage sorting. A gene may
-    lack taxa. Two taxa that no gene holds together get their distance through the others.
+    Counting edges suits genes that disagree through incomplete lineage sorting. An edge counts less if it is very
+    short or has little support. A gene may lack taxa: the search starts from the mean counts, and then judges the
+    tree gene by gene, each on its own taxa.
 
     Parameters
     ----------
@@ -37,27 +39,36 @@ def species_tree(gene_trees: Any) -> Tree:
     >>> robinson_foulds(tree, "((a,b),c,(d,e));")
     0
     """
-    trees = as_trees(gene_trees)
+    trees = [_with_votes(unroot(tree)) for tree in as_trees(gene_trees)]
     names = sorted({name for tree in trees for name in tree.names})
     n_taxa, rows = len(names), {name: row for row, name in enumerate(names)}
-    require_memory(64 * n_taxa**2, f"a species tree of {n_taxa:,} taxa", "check that all genes use the same names")
+    require_memory(100 * n_taxa**2, f"a species tree of {n_taxa:,} taxa", "check that all genes use the same names")
     sums, counts = np.zeros((n_taxa, n_taxa)), np.zeros((n_taxa, n_taxa))
-    for tree in trees:
-        block = np.ix_(*[[rows[name] for name in tree.names]] * 2)
+    genes = [(np.array([rows[name] for name in tree.names]), tree) for tree in trees]
+    for tips, tree in genes:
+        block = np.ix_(tips, tips)
         weight = 1 if tree.n_taxa > 3 else 1e-6  # a tree without a split only places taxa that no other has
-        sums[block] += weight * _internode_distances(collapse(unroot(tree), max_length=_SHORTEST_EDGE))
+        sums[block] += weight * tree.distances().values
         counts[block] += weight
     known = counts > 0
     means = sums / np.where(known, counts, 1)
     tree = _minimum_evolution(names, means if known.all() else np.where(known, means, _shortest_paths(names, means)))
     for _ in range(0 if known.all() else 3):  # a path through other taxa is too long, so take the tree's own
-        paths = _internode_distances(tree)
+        paths = _with_votes(tree).distances().values
         tree = _minimum_evolution(names, np.where(known, means, paths * means.sum() / paths[known].sum()))
-    return tree
+    if n_taxa < 4:
+        return tree
+    return interchange(tree, lambda: ((tips, gene.distances().values) for tips, gene in genes))
 
 
-def _internode_distances(tree: Tree) -> np.ndarray:
-    return Tree(tree.names, tree.parents, np.ones(tree.n_nodes)).distances().values
+def _with_votes(tree: Tree) -> Tree:
+    """The tree whose edges are as long as they count: 1, less for doubt about an internal one."""
+    votes, internal = np.ones(tree.n_nodes), slice(tree.n_taxa, -1)
+    supports, lengths = tree.supports[internal], tree.lengths[internal].clip(0)
+    votes[internal] = np.nan_to_num(supports / (100 if (supports > 1).any() else 1), nan=1).clip(0, 1)
+    if len(lengths) and tree.has_lengths:
+        votes[internal] *= -np.expm1(-lengths / (_SHORT * lengths.mean() or 1))
+    return Tree(tree.names, tree.parents, votes)
 
 
 def _minimum_evolution(names: list[str], values: np.ndarray) -> Tree:

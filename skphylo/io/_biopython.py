@@ -10,7 +10,9 @@ def parse_clustal(text: str) -> tuple[list[str], list[str]]:
     """The names and the sequences."""
     # Biopython wants a program that it knows in the header, aligned columns, and just one blank line between blocks.
     rows = [line.split() for line in text.strip().split("\n")[1:] if re.search(r"[^\s*:.]", line)]
-    width = max((len(row[0]) for row in rows), default=0)
+    if not rows:  # Biopython would wait for the first one for ever
+        raise ParseError("the Clustal file has no sequences")
+    width = max(len(row[0]) for row in rows)
     lines = ["\n" * (row[0] == rows[0][0]) + f"{row[0]:{width}} {' '.join(row[1:])}" for row in rows]
     return _parse("CLUSTAL\n\n" + re.sub(r" [0-9]+$", "", "\n".join(lines), flags=re.MULTILINE) + "\n", "clustal")
 

@@ -26,6 +26,7 @@ SEEDS = {
         "#NEXUS\nbegin data; dimensions ntax=2 nchar=3; format datatype=dna interleave matchchar=. gap=-;\n"
         "matrix\n'a b' A{AG}T\nb ..C [c]\n;end;",
         "#NEXUS\nbegin taxa; taxlabels a b; end; begin trees; translate 1 a, 2 'b'; tree t = [&U] (1:1,2); end;",
+        "LM=2\n1 2\nNA NA\nCURVES=1\nPOINTS=1\n3,5 4\nIMAGE=a.jpg\nID=a\nSCALE=0.5\n",
         'Title\n;a;b\na;0;"1.000,5"\nb;1000,5;NA\n',
     ],
 }
@@ -51,7 +52,7 @@ def check_files(data):
     """A reader raises nothing but InputError."""
     import skphylo.io
 
-    for read in ("read_alignment", "read_trees", "read_distances", "read_table"):
+    for read in ("read_alignment", "read_trees", "read_distances", "read_table", "read_tps"):
         with suppress(skphylo.InputError), warnings.catch_warnings(action="ignore"):
             getattr(skphylo.io, read)(io.BytesIO(data))
 

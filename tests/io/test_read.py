@@ -131,6 +131,7 @@ def test_one_of_several_trees():
         (read_alignment, "99999999999 4\na ACGT\n", "99999999999 taxa, but 1 lines follow"),
         (read_alignment, "2 4\na ACGT\nb ACGT\nc ACGT\n", "line 4: the file goes on"),
         (read_alignment, "2 4\na ACGT\nb ACGT\n" * 2, "line 4: a second alignment"),
+        (read_alignment, "CLUSTAL W\n\n", "no sequences"),
         (read_alignment, ALIGNMENTS["stockholm"] * 2, "the file has 2"),
         (read_alignment, ALIGNMENTS["clustal"].replace("007    GRAC?T 12\n", ""), "no valid Clustal"),
         (read_alignment, ALIGNMENTS["nexus"].replace("NTAX = 3", "NTAX=4"), "3 sequences, but NTAX is 4"),
