@@ -71,8 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     figure_format(picture)
     refuse_overwriting([arguments.tree, arguments.table, arguments.species], [*paths, picture, labelled])
     tree = io.read_tree(arguments.tree)
-    with io.naming(arguments.table):
-        table, is_shape = _read_species(arguments, tree)
+    table, is_shape = _read_species(arguments, tree)
     pca = _estimator(arguments, tree, table).fit(table)
     say(f"{len(table)} of the tree's {tree.n_taxa} tips, {table.shape[1]} columns, lambda {pca.pagel_lambda_:.4g}")
     if pca.tree_ is not tree:
@@ -92,40 +91,51 @@ def _read_species(arguments: argparse.Namespace, tree: "Tree") -> tuple["pd.Data
     """One row of numbers for each species, and whether they are aligned shapes."""
     from skphylo.comparative import find_tips, species_means
     from skphylo.estimators._procrustes import Procrustes
-    from skphylo.geometry import landmark_columns
 
     table, species = _read_specimens(arguments)
-    if len(text := table.select_dtypes(exclude="number").columns):
-        if arguments.columns or len(text) == table.shape[1]:
-            raise InputError(f"expected numbers, but the column {listing(text)} holds text")
-        table = _without(table, text, "columns of text", axis=1)
-    columns = None if arguments.kind == "traits" else landmark_columns(table.columns)
-    is_shape = columns is not None and len(columns) >= 3
-    if not is_shape and (arguments.kind == "landmarks" or arguments.lddmm):
-        raise InputError("expected three or more landmarks, in columns named like x1, y1, x2 or chin_x, chin_y")
-    if is_shape and columns is not None:
-        others = table.columns.delete(columns.ravel())
-        table = _without(table, others, "columns that are no landmarks (--kind traits keeps them)", axis=1)
-        if arguments.drop_missing:
-            complete = table.notna().all(axis=1).to_numpy()
-            _report(table.index[~complete], "specimens that lack a landmark")
-            table, species = table[complete], species[complete]
+    table, is_shape = _choose_columns(arguments, table)
+    species = species.map(_as_name)
+    tips = find_tips(tree, species.tolist())
+    kept = (tips >= 0) | (not arguments.drop_unmatched)
+    _report(species[~kept].unique(), "species that the tree lacks")
+    if is_shape and arguments.drop_missing:
+        incomplete = table.isna().any(axis=1).to_numpy()
+        _report(table.index[kept & incomplete], "specimens that lack a landmark")
+        kept &= ~incomplete
+    table, species, tips = table[kept], species[kept], tips[kept]
+    if is_shape and len(table):
         table = Procrustes().set_output(transform="pandas").fit_transform(table)
-        say(f"aligned {len(table)} shapes of {len(columns)} landmarks in {columns.shape[1]}-D")
+        say(f"aligned {len(table)} shapes")
 
-    tips = find_tips(tree, species.tolist()).tolist()
     spelling: dict[int, str] = {}  # two spellings of one tip are one species
     names = [spelling.setdefault(tip, name) if tip >= 0 else name for tip, name in zip(tips, species, strict=True)]
     means = species_means(table, names)
     if len(means) < len(table):
         say(f"averaged {len(table)} rows into {len(means)} species")
-    if arguments.drop_unmatched:
-        means = _without(means, means.index.difference(list(spelling.values())), "species that the tree lacks")
     if arguments.drop_missing:
-        means = _without(means, means.index[means.isna().any(axis=1)], "species with missing values")
+        _report(means.index[means.isna().any(axis=1)], "species with missing values")
+        means = means.dropna()
     if len(means) < 2:
         raise InputError(f"a PCA needs two or more species, but there are {len(means)}")
     return means, is_shape
+
+
+def _choose_columns(arguments: argparse.Namespace, table: "pd.DataFrame") -> tuple["pd.DataFrame", bool]:
+    """The landmarks if there are any, or else all numbers; and which of the two it is."""
+    from skphylo.geometry import landmark_columns
+
+    text = table.select_dtypes(exclude="number").columns
+    if len(text) and (arguments.columns or len(text) == table.shape[1]):
+        raise InputError(f"expected numbers, but the column {listing(text)} holds text")
+    _report(text, "columns of text")
+    table = table.drop(columns=text)
+    columns = None if arguments.kind == "traits" else landmark_columns(table.columns)
+    if columns is not None and len(columns) >= 3:
+        _report(table.columns.delete(columns.ravel()), "columns that are no landmarks (--kind traits keeps them)")
+        return table.iloc[:, columns.ravel()], True
+    if arguments.kind == "landmarks" or arguments.lddmm:
+        raise InputError("expected three or more landmarks, in columns named like x1, y1, x2 or chin_x, chin_y")
+    return table, False
 
 
 def _read_specimens(arguments: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Index"]:
@@ -137,28 +147,34 @@ def _read_specimens(arguments: argparse.Namespace) -> tuple["pd.DataFrame", "pd.
 
     text, source = io.read_text(arguments.table), arguments.species
     in_file = source is not None and Path(source).exists()
-    if is_tps(text):
-        if arguments.columns:
+    with io.naming(arguments.table):
+        if not is_tps(text):
+            extra = [source] if source and not in_file else []
+            table = parse_table(text, arguments.columns and arguments.columns + extra, arguments.decimal)
+        elif arguments.columns:
             raise InputError("--columns is for tables, and this is a TPS file")
-        table = parse_tps(text, curves=not arguments.no_curves, names=arguments.tps_names)
-    else:
-        extra = [source] if source and not in_file else []
-        table = parse_table(text, arguments.columns and arguments.columns + extra, arguments.decimal)
+        else:
+            table = parse_tps(text, curves=not arguments.no_curves, names=arguments.tps_names)
     if in_file:
-        listed = io.read_table(source)
-        titles = [title for title in listed if title.lower() == "species" or listed.shape[1] == 1]
-        if not titles:
-            raise InputError(f"{source} needs the specimens in its first column, and a column named 'species'")
-        return table, species_of(table, listed[titles[0]])
+        with io.naming(source):
+            return table, species_of(table, _species_by_specimen(io.read_table(source)))
     if source is not None and source not in table:
         raise InputError(f"--species {source!r} is neither a file nor a column")
-    species = species_of(table, None if source is None else table.pop(source))
-    return table, species
+    return table, species_of(table, None if source is None else table.pop(source))
 
 
-def _without(table: "pd.DataFrame", labels: "pd.Index", what: str, axis: int = 0) -> "pd.DataFrame":
-    _report(labels, what)
-    return table.drop(labels, axis=axis)
+def _species_by_specimen(listed: "pd.DataFrame") -> "pd.Series":
+    """From a table of specimens and species, in either order if it has no other column."""
+    if str(listed.index.name).lower() == "species" and listed.shape[1] == 1:
+        listed = listed.reset_index().set_index(listed.columns[0]).rename(_as_name)
+    titles = [title for title in listed if title.lower() == "species" or listed.shape[1] == 1]
+    if not titles:
+        raise InputError("expected the specimens in the first column, and a column named 'species'")
+    return listed[titles[0]]
+
+
+def _as_name(cell: str | float) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
 def _report(labels: "pd.Index", what: str) -> None:

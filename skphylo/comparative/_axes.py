@@ -1,6 +1,6 @@
 """Principal axes of independent contrasts."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,5 +49,5 @@ def principal_axes(contrasts: np.ndarray, *, correlation: bool = False) -> Princ
 def _triangular_factor(rows: np.ndarray) -> np.ndarray:
     """The R of a QR decomposition, from those of blocks that fit the processor's cache."""
     size = max(2048, 8 * rows.shape[1])
-    blocks = [np.linalg.qr(rows[start : start + size], mode="r") for start in range(0, len(rows), size)]
-    return np.linalg.qr(np.vstack(blocks), mode="r") if len(blocks) > 1 else blocks[0]
+    blocks: list[Any] = [np.linalg.qr(rows[start : start + size], mode="r") for start in range(0, len(rows), size)]
+    return _triangular_factor(np.vstack(blocks)) if len(blocks) > 1 else blocks[0]

@@ -20,10 +20,12 @@ class Contrasts(NamedTuple):
     """a = XᵀC⁻¹1 / 1ᵀC⁻¹1."""
     values: np.ndarray
     """n − 1 independent rows Z, with ZᵀZ = (X − a)ᵀC⁻¹(X − a)."""
+    rows: np.ndarray
+    """The row of each contrast, in the order of the next two."""
     variances: np.ndarray
-    """What each row was standardised by."""
+    """What each contrast was standardised by."""
     pairs: np.ndarray
-    """The nearest tip on either side of each row."""
+    """The nearest tip on either side of each contrast."""
     log_determinant: float
     """log|C|."""
 
@@ -56,15 +58,20 @@ class TreeCovariance(NamedTuple):
 
     def contrasts(self, traits: np.ndarray) -> Contrasts:
         """Felsenstein's independent contrasts, in O(np). Tips at distance 0 make C singular, and are an error."""
-        means, variances = self._observe(traits)
-        values, spreads, pairs = _pass_up(self.parents, self.lengths, means, variances, len(self.tips))
+        variances, rows = self._observed(), np.empty(len(self.parents), np.int32)
+        rows[self.tips] = np.arange(len(self.tips))
+        merges, gains, spreads, pairs = _plan(self.parents, self.lengths, variances, rows, len(self.tips))
         if not spreads.all():
             raise InputError(
                 f"these tips are at distance 0 in the tree: {self.describe(pairs[spreads == 0])}. Brownian motion "
                 "cannot tell them apart: keep one of each pair, lengthen their edges, or set Pagel's lambda below 1"
             )
-        # A tip that lies at the root fixes the root, and is no random variable.
-        return Contrasts(means[-1].copy(), values, spreads, pairs, np.log(spreads).sum() + np.log(variances[-1] or 1))
+        values = np.array(traits, np.float64, order="C")
+        _contrast(values, merges, gains, spreads)
+        root, values[rows[-1]] = values[rows[-1]].copy(), values[-1]
+        positions = np.where(merges[:, 1] == len(merges), rows[-1], merges[:, 1])
+        log_determinant = np.log(spreads).sum() + np.log(variances[-1] or 1)  # a tip at the root is no random variable
+        return Contrasts(root, values[:-1], positions, spreads, pairs, log_determinant)
 
     def root(self, traits: np.ndarray) -> np.ndarray:
         """The estimate of the root, a mean of the rows with weights C⁻¹1 / 1ᵀC⁻¹1."""
@@ -72,18 +79,21 @@ class TreeCovariance(NamedTuple):
 
     def predict(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each node: its expected state given all rows, and its mean and variance given the rows not below it."""
-        means, variances = self._observe(traits)
-        return _pass_up_and_down(self.parents, self.lengths, means, variances)
+        means = np.zeros((len(self.parents), traits.shape[1]))
+        means[self.tips] = traits
+        return _pass_up_and_down(self.parents, self.lengths, means, self._observed())
 
     def describe(self, pairs: np.ndarray) -> str:
         """Name pairs of tips for a message."""
-        named = [" and ".join(listing([self.names[tip]]) for tip in pair) for pair in pairs[:20]]
+        named = [
+            " and ".join(listing([self.names[tip]]) for tip in pair) for pair in sorted(np.sort(pairs).tolist())[:20]
+        ]
         return "; ".join(named) + (f"; and {len(pairs) - 20} more pairs" if len(pairs) > 20 else "")
 
-    def _observe(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        means, variances = np.zeros((len(self.parents), traits.shape[1])), np.full(len(self.parents), np.inf)
-        means[self.tips], variances[self.tips] = traits, 0.0
-        return means, variances
+    def _observed(self) -> np.ndarray:
+        variances = np.full(len(self.parents), np.inf)
+        variances[self.tips] = 0.0
+        return variances
 
 
 def pagel_lengths(tree: Tree, pagel_lambda: float = 1.0) -> np.ndarray:
@@ -133,26 +143,43 @@ def _merge(
 
 
 @kernel
-def _pass_up(
-    parents: np.ndarray, lengths: np.ndarray, means: np.ndarray, variances: np.ndarray, n_rows: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Merge each node into its parent. Every child after the first gives a contrast, so polytomies need no care."""
-    contrasts, spreads = np.empty((n_rows - 1, means.shape[1])), np.empty(n_rows - 1)
-    pairs, nearest = np.empty((n_rows - 1, 2), np.int64), np.arange(len(parents))
-    row = 0
+def _plan(
+    parents: np.ndarray, lengths: np.ndarray, variances: np.ndarray, rows: np.ndarray, n_rows: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The merges of the pass up, which depend on the tree alone: the rows, the gain, the variance and the tips of each.
+
+    A node takes over the row of its first child, and each later child gives a contrast, so polytomies need no care.
+    """
+    merges, pairs = np.empty((n_rows - 1, 2), np.int32), np.empty((n_rows - 1, 2), np.int32)
+    gains, spreads, nearest = np.empty(n_rows - 1), np.empty(n_rows - 1), np.empty(len(parents), np.int32)
+    for node in range(len(parents)):
+        nearest[node] = node
+    count = 0
     for node in range(len(parents) - 1):
         parent, variance = parents[node], variances[node] + lengths[node]
-        spread = variance + variances[parent]
-        if spread < np.inf:
-            scale = 1 / np.sqrt(spread)
-            for trait in range(means.shape[1]):
-                contrasts[row, trait] = scale * (means[node, trait] - means[parent, trait])
-            spreads[row], pairs[row, 0], pairs[row, 1] = spread, nearest[parent], nearest[node]
-            row += 1
-        if variance < variances[parent]:
+        own = variances[parent]
+        if own == np.inf:
+            variances[parent], rows[parent] = variance, rows[node]
+        elif variance < np.inf:
+            spreads[count], gains[count] = own + variance, own / (own + variance) if own > 0 else 0.0
+            merges[count, 0], merges[count, 1] = rows[parent], rows[node]
+            pairs[count, 0], pairs[count, 1] = nearest[parent], nearest[node]
+            variances[parent] = gains[count] * variance
+            count += 1
+        if variance < own:
             nearest[parent] = nearest[node]
-        _merge(means, variances, parent, means, node, variance)
-    return contrasts, spreads, pairs
+    return merges, gains, spreads, pairs
+
+
+@kernel
+def _contrast(traits: np.ndarray, merges: np.ndarray, gains: np.ndarray, spreads: np.ndarray) -> None:
+    """Turn rows of traits into contrasts in place. Only the root's row is never merged into another."""
+    for merge in range(len(merges)):
+        kept, spent, gain, scale = merges[merge, 0], merges[merge, 1], gains[merge], 1 / np.sqrt(spreads[merge])
+        for trait in range(traits.shape[1]):
+            difference = traits[spent, trait] - traits[kept, trait]
+            traits[kept, trait] += gain * difference
+            traits[spent, trait] = scale * difference
 
 
 @kernel

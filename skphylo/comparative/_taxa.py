@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from itertools import repeat
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import numpy as np
 
+from skphylo._compile import kernel, subroutine
 from skphylo.containers import Tree
 from skphylo.exceptions import InputError, listing
 
@@ -16,17 +17,16 @@ if TYPE_CHECKING:
 
 
 def find_tips(tree: Tree, taxa: Sequence[str]) -> np.ndarray:
-    """The tip of each name, or -1. A blank and an underscore match each other, where only one tip fits.
+    """The tip of each name, or -1. Blanks match underscores, and accents however encoded, where only one tip fits.
 
     Examples
     --------
     >>> find_tips(Tree.from_newick("(Canis_lupus,Felis_catus);"), ["Felis catus", "Lynx lynx"])
     array([ 1, -1])
     """
-    positions = dict(zip(tree.names, range(tree.n_taxa), strict=True))
-    tips = np.fromiter(map(positions.get, taxa, repeat(-1)), np.int64, len(taxa))
+    tips = _look_up(*_packed(taxa), *_packed(tree.names))
     if len(unmatched := np.flatnonzero(tips < 0)):
-        positions = {}
+        positions: dict[str, int] = {}
         for tip, name in enumerate(map(_with_underscores, tree.names)):
             positions[name] = -1 if name in positions else tip
         tips[unmatched] = [positions.get(_with_underscores(taxa[row]), -1) for row in unmatched.tolist()]
@@ -45,7 +45,7 @@ def match_taxa(tree: Tree, taxa: Sequence[str]) -> np.ndarray:
     tips = find_tips(tree, taxa)
     if len(absent := np.flatnonzero(tips < 0)):
         named = []
-        for name in (str(taxa[row]) for row in absent[:10]):
+        for name in (taxa[row] for row in absent[:10]):
             nearest = get_close_matches(_with_underscores(name), tree.names, n=2)
             named.append(f"{name!r} (nearest: {listing(nearest)})" if nearest else repr(name))
         rest = f" and {len(absent) - 10} more" if len(absent) > 10 else ""
@@ -97,5 +97,48 @@ def species_of(specimens: "pd.DataFrame", species: Any = None) -> "pd.Index":
     return species
 
 
-def _with_underscores(name: object) -> str:
-    return "_".join(str(name).split())
+def _with_underscores(name: str) -> str:
+    return "_".join(normalize("NFC", name).split())
+
+
+def _packed(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of the names, each followed by a zero, and where each starts."""
+    text = np.frombuffer(("\0".join(names) + "\0" * (len(names) > 0)).encode(errors="surrogatepass"), np.uint8)
+    starts = np.append(0, np.flatnonzero(text == 0) + 1)
+    if len(starts) != len(names) + 1:
+        raise InputError(f"a name holds a null character: {listing(name for name in names if chr(0) in name)}")
+    return text, starts
+
+
+@kernel
+def _look_up(wanted: np.ndarray, wanted_starts: np.ndarray, known: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The position of each wanted name among the known ones, or -1.
+
+    With 100,000 names a dict takes longer than the whole PCA, since its keys lie scattered in memory.
+    """
+    size = 2
+    while size < 2 * len(starts):
+        size *= 2
+    slots, found = np.full(size, -1, np.int32), np.empty(len(wanted_starts) - 1, np.int64)
+    for name in range(len(starts) - 1):
+        slots[_slot(known, starts[name], known, starts, slots)] = name
+    for name in range(len(found)):
+        found[name] = slots[_slot(wanted, wanted_starts[name], known, starts, slots)]
+    return found
+
+
+@subroutine
+def _slot(text: np.ndarray, start: int, known: np.ndarray, starts: np.ndarray, slots: np.ndarray) -> int:
+    """The slot of the hash table that holds a name, or else the free one where it belongs."""
+    code, end = 0, start
+    while text[end]:
+        code, end = (code + text[end]) * 0x5851F42D4C957F2D, end + 1
+    slot = (code >> 32) & (len(slots) - 1)
+    while slots[slot] >= 0:
+        position, offset = start, starts[slots[slot]] - start
+        while position < end and text[position] == known[position + offset]:
+            position += 1
+        if position == end and not known[end + offset]:
+            break
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot

@@ -34,6 +34,10 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self._project(self._coordinates(self._validate(X, reset=False), row_names(X)))
 
+    def fit_transform(self, X: ArrayLike, y: None = None, *, taxa: Sequence[str] | None = None) -> np.ndarray:
+        """Fit, and return the scores of the fitted rows."""
+        return self._project(self.fit(X, taxa=taxa)._fitted)
+
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The rows that have these scores, and lie in the span of the components."""
         check_is_fitted(self)
@@ -169,7 +173,9 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _warn_of_near_twins(self, contrasts: Contrasts) -> None:
         """An edge of 1e-8, as tree builders give to equal sequences, makes a huge rate of a small difference."""
         near = contrasts.variances < 1e-4 * contrasts.variances.mean()
-        if near.any() and 2 * np.square(contrasts.values[near]).sum() > np.vdot(contrasts.values, contrasts.values):
+        if near.any() and 2 * np.square(contrasts.values[contrasts.rows[near]]).sum() > np.vdot(
+            contrasts.values, contrasts.values
+        ):
             warnings.warn(
                 "most of the variance comes from tips that are almost at distance 0 in the tree: "
                 f"{self._covariance.describe(contrasts.pairs[near])}. Drop one of each pair, or estimate lambda",
@@ -179,7 +185,7 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
 
 def _tips_of_rows(tree: Tree, X: Any, taxa: Any, n_rows: int) -> np.ndarray:
-    names = row_names(X) if taxa is None else list(taxa)
+    names = row_names(X) if taxa is None else list(map(str, taxa))
     if names is None:
         raise InputError(
             "rows are matched to the tree's tips by name, never by position: give a DataFrame whose index holds the "

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from skphylo.estimators._pca_base import BasePCA
 from skphylo.estimators._tables import row_names
 from skphylo.exceptions import InputError
-from skphylo.geometry import TangentSpace, check_points, frechet_mean, landmark_columns
+from skphylo.geometry import TangentSpace, check_points, frechet_mean, landmark_columns, project
 
 
 class TangentPhylogeneticPCA(BasePCA):
@@ -56,6 +56,9 @@ class TangentPhylogeneticPCA(BasePCA):
     >>> pca.fit(np.eye(3), taxa=["a", "b", "c"]).root_.round(3)
     array([0.505, 0.505, 0.7  ])
     """
+
+    n_iter_: int
+    _row_shape: tuple[int, ...]
 
     def __init__(
         self,
@@ -121,7 +124,7 @@ class TangentPhylogeneticPCA(BasePCA):
         if not isinstance(self.init, str):
             root = check_points(self.manifold, [self.init], ["init"])[0]
         elif self.init == "euclidean":
-            root = self.manifold.projection(self._covariance.root(flat).reshape(points.shape[1:]))
+            root = project(self.manifold, self._covariance.root(flat).reshape(1, *points.shape[1:]))[0]
         else:
             central = points[np.square(flat - flat.mean(axis=0)).sum(axis=1).argmin()]
             root = frechet_mean(self.manifold, points, central, tol=self.tol, max_iter=self.max_iter).point

@@ -5,7 +5,7 @@ from typing import Any
 from skphylo.geometry._landmarks import as_shapes, coordinate_names, landmark_columns
 from skphylo.geometry._mean import frechet_mean
 from skphylo.geometry._procrustes import align_shapes, centroid_size, consensus_shape
-from skphylo.geometry._tangent import TangentSpace, check_points, orthonormal_bases
+from skphylo.geometry._tangent import TangentSpace, check_points, orthonormal_bases, project
 
 __all__ = [
     "LandmarkManifold",
@@ -19,6 +19,7 @@ __all__ = [
     "frechet_mean",
     "landmark_columns",
     "orthonormal_bases",
+    "project",
 ]
 
 

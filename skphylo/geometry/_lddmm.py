@@ -81,7 +81,7 @@ class LandmarkManifold(Manifold):
 
     def to_tangent(self, vector: ArrayLike, base_point: ArrayLike | None = None) -> np.ndarray:
         """The vector itself, once for each base point."""
-        return np.asarray(vector) + np.zeros(np.shape(base_point))
+        return np.asarray(vector) + np.zeros(np.asarray(base_point).shape)
 
     def random_point(self, n_samples: int = 1, bound: float = 1.0) -> np.ndarray:
         """Landmarks uniform between ``-bound`` and ``bound``, from NumPy's global generator as in all of geomstats."""
@@ -112,7 +112,7 @@ class LandmarkMetric(RiemannianMetric):
         if lost := np.count_nonzero(np.isnan(velocities).any(axis=(-2, -1))):
             raise InputError(
                 f"found no geodesic to {lost} of the shapes: check that they are aligned, with their landmarks in one "
-                "order; a smaller sigma or a larger nugget makes geodesics easier to find"
+                "order; a smaller sigma, a larger nugget or more n_steps makes geodesics easier to find"
             )
         return velocities
 

@@ -41,6 +41,9 @@ def aim(starts: np.ndarray, ends: np.ndarray, nugget: float, n_steps: int) -> np
                 stride = 0.4 * (share - done)
         if done < 1:
             momenta[row] = np.nan
+    # Steps that are too coarse can jump where no geodesic goes, as one landmark through another.
+    drift = np.abs(_flow(starts, momenta, nugget, 2 * n_steps) - ends).max(axis=(1, 2))
+    momenta[~(drift < 0.01)] = np.nan
     return cometric(starts, nugget) @ momenta
 
 

@@ -85,7 +85,7 @@ def orthonormal_bases(manifold: Any, points: np.ndarray) -> np.ndarray:
 
 
 def check_points(manifold: Any, points: ArrayLike, names: Sequence[object] | None = None) -> np.ndarray:
-    """The points in the manifold's own shape, and exactly on it. To lie more than 1e-6 off it is an error.
+    """The points in the manifold's own shape, and moved onto it. To lie more than 1e-6 off it is an error.
 
     Examples
     --------
@@ -98,15 +98,25 @@ def check_points(manifold: Any, points: ArrayLike, names: Sequence[object] | Non
     points, kind = np.array(points, np.float64), type(manifold).__name__
     if points.shape[1:] not in (manifold.shape, (np.prod(manifold.shape),)):
         raise InputError(f"a point of this {kind} has shape {manifold.shape}, not {points.shape[1:]}")
-    points = projected = points.reshape(len(points), *manifold.shape)
+    points = points.reshape(len(points), *manifold.shape)
     off = ~np.reshape(manifold.belongs(points, atol=_OFF_MANIFOLD), len(points))
     if not off.any():
-        with suppress(NotImplementedError):  # `belongs` misses some conditions, such as that a pre-shape is centred
-            projected = np.reshape(manifold.projection(points), points.shape)
-        off = _apart(projected, points)
+        projected = project(manifold, points)
+        moved = _apart(projected, points)
+        # `belongs` misses some conditions, such as that a pre-shape is centred. And the hyperboloid's `projection`
+        # throws a point far if rounding has put it off the manifold, so such a point stays as it is.
+        off, projected[moved] = moved & manifold.belongs(points), points[moved]
     if off.any():
         raise InputError(f"row {_rows(off, names)} is not on the {kind}; manifold.projection moves points onto it")
     return projected
+
+
+def project(manifold: Any, points: np.ndarray) -> np.ndarray:
+    """A copy of the points, moved from the ambient space onto the manifold if it has a way to do that."""
+    with suppress(NotImplementedError):
+        if not manifold.intrinsic:
+            return np.array(manifold.projection(points)).reshape(points.shape)
+    return points.copy()
 
 
 def _gram(metric: Any, bases: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ def plot_biplot(pca: Any, components: Sequence[int] = (0, 1), *, n_arrows: int =
     scores, loadings = nodes[pca.tips_], pca.loadings_[:, list(components)]
     radius = np.abs(scores).max()
     ax.set_aspect("equal", adjustable="datalim")
-    ax.scatter(*scores.T, s=12, color=TIP, alpha=0.6, linewidths=0)
+    draw_dots(ax, scores, s=12, color=TIP, alpha=0.6, linewidths=0)
     angles = np.linspace(0, 2 * np.pi, 200)
     ax.plot(radius * np.cos(angles), radius * np.sin(angles), color=FAINT, linewidth=0.6)
     shown = np.argsort(-np.hypot(*loadings.T), kind="stable")[:n_arrows]
@@ -105,18 +105,23 @@ def plot_phylomorphospace(
     ax.add_collection(LineCollection(list(nodes[edges]), colors=FAINT, linewidths=0.7, zorder=1))
     names, scores = [pca.tree_.names[tip] for tip in pca.tips_], nodes[pca.tips_]
     if groups is None:
-        ax.scatter(*scores.T, s=16, color=TIP, linewidths=0, zorder=2)
+        draw_dots(ax, scores, s=16, color=TIP, linewidths=0, zorder=2)
     else:
         member = np.array([printable(str(groups.get(name, "other"))) for name in names])
         kinds = list(dict.fromkeys(member.tolist()))
-        dots = [ax.scatter(*scores[member == kind].T, s=16, linewidths=0, zorder=2) for kind in kinds]
+        dots = [draw_dots(ax, scores[member == kind], s=16, linewidths=0, zorder=2) for kind in kinds]
         for text in ax.legend(dots, kinds, fontsize=FONT_SIZE).get_texts():
             text.set(**PLAIN)
-    ax.scatter(*nodes[-1], s=110, marker="*", color=ACCENT, linewidths=0, zorder=3)
+    draw_dots(ax, nodes[-1:], s=110, marker="*", color=ACCENT, linewidths=0, zorder=3)
     ax.margins(0.12)
     if labels:
         _name_points(ax, scores, names)
     return ax
+
+
+def draw_dots(ax: Axes, points: np.ndarray, **style: Any) -> Any:
+    """Scatter rows of x and y."""
+    return ax.scatter(points[:, 0], points[:, 1], **style)
 
 
 def spanned_edges(pca: Any) -> np.ndarray:

@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 from skphylo.exceptions import InputError
 from skphylo.geometry import as_shapes, landmark_columns
 from skphylo.plotting._canvas import ACCENT, FAINT, FONT_SIZE, INK, new_axes
-from skphylo.plotting._pca import TIP, component_title, spanned_edges
+from skphylo.plotting._pca import TIP, component_title, draw_dots, spanned_edges
 
 
 def plot_tree_on_sphere(pca: Any, *, ax: Axes | None = None) -> Axes:
@@ -47,13 +47,11 @@ def plot_tree_on_sphere(pca: Any, *, ax: Axes | None = None) -> Axes:
     draw(chords / np.linalg.norm(chords, axis=2, keepdims=True), colors=INK, linewidths=0.6, alpha=0.6, zorder=1)
     draw(pca.principal_geodesic(0)[None], colors=ACCENT, linewidths=1.3, label=component_title(pca, 0), zorder=3)
     tips = nodes[pca.tips_] @ view
-    ax.scatter(*tips[tips[:, 2] >= 0, :2].T, s=12, color=TIP, linewidths=0, label="tips", zorder=2)
-    ax.scatter(*tips[tips[:, 2] < 0, :2].T, s=12, facecolors="none", edgecolors=TIP, linewidths=0.6, zorder=2)
+    draw_dots(ax, tips[tips[:, 2] >= 0, :2], s=12, color=TIP, linewidths=0, label="tips", zorder=2)
+    draw_dots(ax, tips[tips[:, 2] < 0, :2], s=12, facecolors="none", edgecolors=TIP, linewidths=0.6, zorder=2)
     ax.scatter(0, 0, s=130, marker="*", color=ACCENT, linewidths=0, label="root", zorder=4)
     ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
-    ax.set_axis_off()
-    ax.legend(frameon=False, fontsize=FONT_SIZE, loc="upper left", borderaxespad=0)
-    return ax
+    return _finish(ax)
 
 
 def plot_shapes(
@@ -98,10 +96,14 @@ def plot_shapes(
     ax = ax or new_axes(6, 4, layout="constrained")
     ax.add_collection(LineCollection(list(shapes[:-1].swapaxes(0, 1)), colors=FAINT, linewidths=1, zorder=1))
     for row, color, label in ((-1, INK, "root"), (0, TIP, f"{scores[0]:+.2g}"), (-2, ACCENT, f"{scores[-2]:+.2g}")):
-        ax.scatter(*shapes[row].T, s=14, color=color, label=label, zorder=2)
+        draw_dots(ax, shapes[row], s=14, color=color, label=label, zorder=2)
         ax.add_collection(LineCollection([shapes[row, list(chain)] for chain in links], colors=color, linewidths=0.8))
     ax.set_aspect("equal", adjustable="datalim")
     ax.set_title(title)
+    return _finish(ax)
+
+
+def _finish(ax: Axes) -> Axes:
     ax.set_axis_off()
     ax.legend(frameon=False, fontsize=FONT_SIZE, ncols=3, loc="upper center", bbox_to_anchor=(0.5, 0))
     return ax

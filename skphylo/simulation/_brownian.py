@@ -110,7 +110,7 @@ def manifold_brownian_motion(
     if n_steps.max() > 1e6:
         raise InputError(f"one edge would take {n_steps.max():.0f} steps: lower the rate, or raise the step")
     states = np.empty((tree.n_nodes, copies, *manifold.shape))
-    states[-1] = check_points(manifold, [root], ["root"])[0]
+    states[-1] = check_points(manifold, np.asarray(root)[None], ["root"])[0]
     generation = np.array([tree.n_nodes - 1])
     while len(generation := np.flatnonzero(np.isin(tree.parents, generation))):
         states[generation] = states[tree.parents[generation]]
