@@ -10,7 +10,7 @@ from skphylo.exceptions import InputError
 
 
 def tree_from_covariance(names: Iterable[str], covariance: ArrayLike) -> Tree:
-    """The rooted binary tree in which the path from the root to two taxa's last ancestor is as long as their covariance.
+    """The rooted binary tree in which two taxa share a path from the root that is as long as their covariance.
 
     The two clades with the largest mean covariance are joined, again and again, so the covariance of a tree gives back
     that tree and its root. What all taxa share is dropped, and negative branch lengths become 0. Time is quadratic.

@@ -61,7 +61,7 @@ def l21_loss(prediction: Prediction, targets: dict[str, Tensor]) -> Tensor:
 
 
 def smooth_max_loss(prediction: Prediction, targets: dict[str, Tensor], sharpness: float = 10.0) -> Tensor:
-    """The Boltzmann operator on each alignment's absolute errors e: their mean under the weights softmax(sharpness e)."""
+    """The Boltzmann operator on each alignment's absolute errors e: their mean, weighted by softmax(sharpness e)."""
     errors = _errors(prediction, targets).abs()
     return ((sharpness * errors).softmax(dim=1) * errors).sum(dim=1).mean()
 

@@ -96,12 +96,13 @@ class StopIfDiverged(Callback):
 
 
 class Checkpoint(Callback):
-    """Save the run after every epoch, and take it up again if the file exists. `run` describes the data and settings."""
+    """Save the run after every epoch. `run` describes the data and the settings."""
 
     def __init__(self, path: str | PathLike[str], run: dict[str, str]) -> None:
         self.path, self.run = path, run
 
-    def on_train_begin(self, net: NeuralNet, **_: Any) -> None:
+    def resume(self, net: NeuralNet) -> None:
+        """Take the run up again if the file exists. This comes before training begins, when callbacks read history."""
         if not Path(self.path).exists():
             return
         tensors, header = read_tensors(self.path)
@@ -118,6 +119,7 @@ class Checkpoint(Callback):
         state = {int(index): values for index, values in parts.items()}
         net.optimizer_.load_state_dict(net.optimizer_.state_dict() | {"state": state})
         net.history.extend(row | {"batches": []} for row in header["history"])
+        dict(net.callbacks_)["train_loss"].best_score_ = min(net.history[:, "train_loss"])
 
     def on_epoch_end(self, net: NeuralNet, **_: Any) -> None:
         weights = {name: values.clone() for name, values in net.module_.state_dict().items()}  # some may be tied

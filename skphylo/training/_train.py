@@ -78,6 +78,8 @@ def train(
     with torch.random.fork_rng(devices=[]):
         net.initialize()
         net.best_weights = {}
+        if isinstance(steps[-1], Checkpoint):
+            steps[-1].resume(net)
         net.notify("on_train_begin", X=epochs, y=None)
         try:  # not `fit`, which swallows Ctrl-C
             net.fit_loop(epochs, epochs=max_epochs - len(net.history))
