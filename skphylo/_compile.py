@@ -5,17 +5,19 @@ from typing import Any
 
 from numba import njit
 
-_FLAGS = {"cache": True, "nogil": True, "error_model": "numpy"}
 
-
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function on first use, and keep the machine code on disk. It releases the GIL."""
-    return njit(**_FLAGS)(function)
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the installation nor the user's home can be written to
+        return njit(**options)(function)
 
 
 def vector_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose sums may be reordered and fused, so that they vectorise. NaN and infinity keep their meaning."""
-    return njit(**_FLAGS, fastmath={"reassoc", "contract", "nsz", "arcp"})(function)
+    return kernel(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def subroutine(function: Callable[..., Any], **options: Any) -> Any:

@@ -24,7 +24,7 @@ def interchange(tree: Tree, genes: Callable[[], Iterable[tuple[np.ndarray, np.nd
         gains = np.zeros((tree.n_nodes, 2))
         for tips, distances in genes():
             _add_gains(halves, tree.n_taxa, tips, distances, gains)
-        best, parents, busy = gains.max(axis=1), tree.parents.copy(), set()
+        best, parents, busy = gains.max(axis=1), tree.parents.copy(), set[int]()
         nodes = np.argsort(-best, kind="stable")[: np.count_nonzero(best > 1e-9)].tolist()
         if not nodes:
             break

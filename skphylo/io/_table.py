@@ -128,11 +128,11 @@ def _header_and_body(rows: list[_Row], delimiter: str) -> tuple[list[str], list[
     start = next(row for row, n in enumerate(filled) if n >= usual - 1)
     # A title may be as full as a header that lacks its first cell, but then the real header, all text, follows it.
     for row in range(start + 1, len(rows) - 1):
-        cells = rows[row][1]
+        cells, is_title = rows[row][1], filled[start] == 1 and bool(rows[start][1][0])
         if any(map(_is_number, cells[1:])):
             break
         is_text = sum(cell.lower() not in _MISSING for cell in cells) >= max(usual, filled[start] + 1)
-        if is_text and any(any(map(_is_number, later[1:])) for _, later in rows[row + 1 :]):
+        if is_text and (is_title or any(any(map(_is_number, later[1:])) for _, later in rows[row + 1 :])):
             start = row
     (line, header), body = rows[start], rows[start + 1 :]
     if not body:

@@ -8,6 +8,7 @@ from skphylo.likelihood._edges import best_length, fit_edge, join, message, oper
 from skphylo.likelihood._partials import ONES, Workspace, carry, evaluate, tabulate
 
 RADIUS = 10  # the most edges that a subtree crosses in one move
+_BUDGET = 24  # edges tried on each side of a subtree, past which only the nearest still are
 N_SPARE = RADIUS + 4  # buffers before those of the nodes: ONES, three for a graft, and one for each edge crossed
 
 
@@ -109,7 +110,7 @@ def _best_target(w: Workspace, subtree: int, fits: np.ndarray, reach: float, sta
     The walk turns back where the log-likelihood has dropped by `reach`.
     """
     left, right = children(w.across, w.across[subtree])
-    top, best, target, here = 0, -np.inf, -1, np.nan
+    best, target, here = -np.inf, -1, np.nan
     for entry, behind in ((left, right), (right, left)):
         if is_tip(w.across, entry) or max(fits[entry, 1, 0], fits[entry, 2, 0]) < -reach:
             continue
@@ -120,31 +121,27 @@ def _best_target(w: Workspace, subtree: int, fits: np.ndarray, reach: float, sta
             here = evaluate(w, 0.0)[0]
         a, b = operand(w, behind)
         carry(w, np.int64(4), a, b, w.lengths[left] + w.lengths[right])
-        slot, depth, budget = entry, 0, 24
-        while True:  # buffer 4 + depth holds the message of all else, at the node of `slot`
-            if not is_tip(w.across, slot) and depth < RADIUS - 1:
-                first, second = children(w.across, slot)
+        stack[0, 0], stack[0, 2], top, budget = entry, 0, 1, _BUDGET
+        while top:  # buffer 4 + depth holds the message of all else, at the node that is `depth` edges past the entry
+            top -= 1
+            slot, sibling, depth = stack[top, 0], stack[top, 1], stack[top, 2]
+            if depth > 1:
+                carry(w, np.int64(2), 3 + depth, message(w, sibling), w.lengths[slot] / 2)
+                a, b = operand(w, slot)
+                carry(w, np.int64(3), a, b, w.lengths[slot] / 2)
+                tabulate(w, np.int64(2), np.int64(3), np.int64(1), np.int64(ONES), np.bool_(False))
+                gain, budget = evaluate(w, 0.0)[0] - here, budget - 1
+                if gain > best:
+                    best, target = gain, slot
+                if gain < -reach or (budget < 0 and depth > 2) or depth == RADIUS:
+                    continue
+            if not is_tip(w.across, slot):
+                if depth:
+                    carry(w, 4 + depth, 3 + depth, message(w, sibling), w.lengths[slot])
+                slot, sibling = children(w.across, slot)
                 for _ in range(2):
-                    stack[top, 0], stack[top, 1], stack[top, 2] = first, second, depth + 1
-                    first, second, top = second, first, top + 1
-            gain = -np.inf
-            while top and gain < -reach:
-                top -= 1
-                slot, sibling, depth = stack[top, 0], stack[top, 1], stack[top, 2]
-                gain = 0.0
-                if depth > 1:
-                    carry(w, np.int64(2), 3 + depth, message(w, sibling), w.lengths[slot] / 2)
-                    a, b = operand(w, slot)
-                    carry(w, np.int64(3), a, b, w.lengths[slot] / 2)
-                    tabulate(w, np.int64(2), np.int64(3), np.int64(1), np.int64(ONES), np.bool_(False))
-                    gain, budget = evaluate(w, 0.0)[0] - here, budget - 1
-                    if gain > best:
-                        best, target = gain, slot
-                if is_tip(w.across, slot) or (budget < 0 and depth > 2):
-                    gain = -np.inf
-            if gain < -reach:
-                break
-            carry(w, 4 + depth, 3 + depth, message(w, sibling), w.lengths[slot])
+                    stack[top, 0], stack[top, 1], stack[top, 2] = slot, sibling, depth + 1
+                    slot, sibling, top = sibling, slot, top + 1
     return target, best
 
 
@@ -153,13 +150,13 @@ def regraft_subtrees(
     w: Workspace, slots: np.ndarray, fits: np.ndarray, reach: float, close: float, margin: float, moved: np.ndarray
 ) -> None:
     """Try each subtree on nearby edges. Fit the lengths at the best one if it comes `close`; stay if it gains `margin`."""
-    stack = np.empty((2 * RADIUS + 2, 3), np.int64)
+    stack = np.empty((RADIUS + 3, 3), np.int64)
     for subtree in slots:
         joint = w.across[subtree]
         if is_tip(w.across, joint):
             continue
         target, gain = _best_target(w, subtree, fits, reach, stack)
-        if gain < -close:
+        if target < 0 or gain < -close:
             continue
         before, (left, right) = fit_edge(w, subtree), children(w.across, joint)
         stem, to_left, to_right, whole = w.lengths[subtree], w.lengths[left], w.lengths[right], w.lengths[target]

@@ -27,8 +27,8 @@ def site_pattern_compression(network: DistanceNetwork, alignment: Alignment, dec
     """
     if not isinstance(network, SiteNetwork) or type(network).hidden is SiteNetwork.hidden:
         raise InputError(f"{type(network).__name__} has no hidden state for each site")
-    states, shares = network.hidden(**network.as_batch(network.encode(alignment).inputs))
-    states, used = states[0].cpu().numpy(), (shares > 1e-12).expand(states.shape[:3])[0].cpu().numpy()
+    hidden, shares = network.hidden(**network.as_batch(network.encode(alignment).inputs))
+    states, used = hidden[0].cpu().numpy(), (shares > 1e-12).expand(hidden.shape[:3])[0].cpu().numpy()
     rows = range(0, len(states), -(-len(states) // _MOST_ROWS))
     counts = [len(np.unique(states[row, used[row]].round(decimals), axis=0)) for row in rows]
     return float(np.mean(counts) / len(alignment.patterns.weights))

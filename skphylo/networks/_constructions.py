@@ -1,10 +1,13 @@
 """Networks that compute the classic distances, or learn to."""
 
+from itertools import pairwise
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
 from skphylo.containers import DNA, Alphabet, get_alphabet
-from skphylo.networks._p_networks import PairInvariantP, PairNetwork
+from skphylo.networks._p_networks import PairEquivariant, PairInvariantP, PairNetwork
 from skphylo.networks._sites import check_sizes
 
 
@@ -48,7 +51,7 @@ def _counting_network(alphabet: str | Alphabet, features: Tensor, sums: Tensor) 
         network = PairInvariantP(alphabet, width=len(features))
     for weights in network.layers.parameters():
         weights.zero_().requires_grad_(False)
-    differ, count = network.layers
+    differ, count = cast(list[PairEquivariant], network.layers)
     differ.own.weight[:], differ.other.weight[:] = features, -features
     count.own.weight[: len(sums)] = count.other.weight[: len(sums)] = sums / 2
     return network
@@ -67,7 +70,7 @@ class ScalarNetwork(PairNetwork):
         check_sizes(width, depth)
         super().__init__(alphabet, True, width=width, depth=depth)
         sizes = [1, *[width] * (depth - 1), 1]
-        steps = [step for index in range(depth) for step in (nn.Linear(*sizes[index : index + 2]), nn.ELU())]
+        steps = [step for pair in pairwise(sizes) for step in (nn.Linear(*pair), nn.ELU())]
         self.perceptron = nn.Sequential(*steps[:-1])
 
     def curve(self, hamming: Tensor) -> Tensor:

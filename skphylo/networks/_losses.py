@@ -127,7 +127,7 @@ def _distances(targets: dict[str, Tensor]) -> Tensor:
 def _errors(prediction: Prediction, targets: dict[str, Tensor]) -> Tensor:
     """The error of each pair, of shape (batch, pairs)."""
     errors = prediction.distances - _distances(targets)
-    first, second = torch.triu_indices(*errors.shape[1:], 1, device=errors.device)
+    first, second = torch.triu_indices(errors.shape[1], errors.shape[2], 1, device=errors.device)
     return errors[:, first, second]
 
 

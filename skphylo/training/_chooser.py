@@ -9,6 +9,7 @@ from skorch import NeuralNet
 from skorch.callbacks import LRScheduler
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim.lr_scheduler import OneCycleLR
 
 from skphylo.building import neighbor_joining
 from skphylo.containers import Alignment, Tree
@@ -65,7 +66,7 @@ def fit_chooser(chooser: Chooser, taught: list[Lessons], max_epochs: int, seed: 
     arrays = {name: np.concatenate([lesson[name] for lesson in taught]) for name in taught[0]}
     tensors = [torch.from_numpy(arrays[name]) for name in ("pairings", "edges", "labels")]
     batches = _Batches(*tensors)
-    schedule = LRScheduler("OneCycleLR", step_every="batch", max_lr=3e-3, total_steps=max_epochs * len(batches) + 1)
+    schedule = LRScheduler(OneCycleLR, step_every="batch", max_lr=3e-3, total_steps=max_epochs * len(batches) + 1)
     net = NeuralNet(
         chooser,
         criterion=_Loss,
@@ -79,7 +80,8 @@ def fit_chooser(chooser: Chooser, taught: list[Lessons], max_epochs: int, seed: 
     )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        net.initialize().fit_loop(batches)
+        net.initialize().notify("on_train_begin")
+        net.fit_loop(batches)  # not `fit`, which swallows Ctrl-C
     chooser.eval()
     return net.history[-1, "train_loss"]
 

@@ -9,6 +9,8 @@ import joblib
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
 
 import skphylo as ph
 from tests.genes import QUICK, QUICK_FLAGS, contents, write_genes
@@ -70,3 +72,11 @@ def test_a_dask_cluster_gives_the_same_trees_though_a_worker_is_killed(genes, un
         with joblib.parallel_config("dask", client=client):
             remote = ph.bootstrap(alignment, infer, 20, random_state=0, n_jobs=-1)
         assert remote == ph.bootstrap(alignment, infer, 20, random_state=0)
+
+        examples = ph.make_alignments(6, n_taxa=6, n_sites=100, random_state=0)
+        model = make_pipeline(ph.PairwiseDistance(), ph.NeighborJoining())
+        grid = {"neighborjoining__method": ["nj", "bme"]}
+        search = GridSearchCV(model, grid, scoring=ph.rf_scorer, cv=2, n_jobs=1)
+        expected = search.fit(*examples).cv_results_["mean_test_score"].tolist()
+        with joblib.parallel_config("dask", client=client):
+            assert search.set_params(n_jobs=-1).fit(*examples).cv_results_["mean_test_score"].tolist() == expected

@@ -41,6 +41,11 @@ def test_missing_values_text_and_chosen_columns():
     assert table["diet"].dropna().to_dict() == {"a": "fruit", "c": "fish"}
 
 
+def test_a_title_above_a_table_of_text():
+    text = "Jaws\nfrom the museum,\n\nid,species\nj1,Canis\nj2,Canis\n"
+    assert read_table(io.StringIO(text)).to_dict() == {"species": {"j1": "Canis", "j2": "Canis"}}
+
+
 def test_an_ambiguous_comma_needs_the_option():
     text = "name\tx\na\t1,234\nb\t5\n"
     with pytest.raises(InputError, match="line 2: the comma in '1,234' may mark decimals or thousands"):

@@ -63,7 +63,7 @@ def test_fitted_lengths_are_those_of_a_general_optimiser():
     engine = likelihood(alignment, Tree(tree.names, tree.parents, np.where(np.arange(9) % 2, 1.0, 0.0)), model)
     for _ in range(8):
         engine.visit(engine.edges())
-    best = minimize(lambda x: -oracle(alignment, Tree(tree.names, tree.parents, np.exp(x)), model), np.log(tree.lengths))
+    best = minimize(lambda x: -oracle(alignment, Tree(tree.names, tree.parents, np.exp(x)), model), np.log(tree.lengths), tol=0.01)
     assert engine.log_likelihood() == pytest.approx(-best.fun, abs=0.02)
 
 
@@ -72,7 +72,7 @@ def test_the_model_is_recovered():
     fit_model(engine := likelihood(alignment, tree), alignment.patterns)
     np.testing.assert_allclose(engine.model.matrix.exchangeabilities, GTR.exchangeabilities, rtol=0.12)
     rates = discrete_gamma(engine.model.gamma) / (1 - engine.model.invariant)
-    assert (1 - engine.model.invariant) * np.mean(rates**2) - 1 == pytest.approx(1 / 0.7, rel=0.3)
+    assert (1 - engine.model.invariant) * np.mean(rates**2) - 1 == pytest.approx(discrete_gamma(0.7).var(), rel=0.2)
     assert str(engine.model).startswith("GTR{1.")
 
 
