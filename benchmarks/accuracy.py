@@ -64,8 +64,13 @@ def main() -> None:
             trees, seconds = infer(records, refine)
             cells += [f"{missed_splits(records, trees):.4f}", f"{seconds * 1e3:.1f}"]
             if options.trees:
-                rows = ({"id": r["id"], "tree": t.to_newick(), "seconds": seconds} for r, t in zip(records, trees, strict=True))
-                (options.trees / f"{name}.{'refined' if refine else 'learned'}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+                rows = (
+                    {"id": r["id"], "tree": t.to_newick(), "seconds": seconds}
+                    for r, t in zip(records, trees, strict=True)
+                )
+                (options.trees / f"{name}.{'refined' if refine else 'learned'}.jsonl").write_text(
+                    "\n".join(map(json.dumps, rows))
+                )
         figures = support_figures(*np.concatenate(list(map(judged_supports, trees, records))).T)
         print("|", " | ".join([name, *cells, *(f"{figure:.3f}" for figure in figures)]), "|", flush=True)
 

@@ -1,6 +1,6 @@
 """Does the error fall to 0 as alignments grow?
 
-    python -m benchmarks.consistency
+python -m benchmarks.consistency
 """
 
 import warnings
@@ -14,8 +14,16 @@ from skphylo.substitution import hky, protein_model
 LENGTHS = (100, 1000, 10_000, 100_000)
 FELSENSTEIN = ph.Tree.from_newick("((a:0.75,b:0.05):0.05,c:0.75,d:0.05);")
 CASES = {
-    "DNA, 16 taxa, no clock": (hky(3, [3, 2, 2, 3]), 20, lambda seed: birth_death_tree(16, clock="none", diameter=2, random_state=seed)),
-    "Protein, 16 taxa, relaxed clock": (protein_model("lg"), 6, lambda seed: birth_death_tree(16, diameter=2, random_state=seed)),
+    "DNA, 16 taxa, no clock": (
+        hky(3, [3, 2, 2, 3]),
+        20,
+        lambda seed: birth_death_tree(16, clock="none", diameter=2, random_state=seed),
+    ),
+    "Protein, 16 taxa, relaxed clock": (
+        protein_model("lg"),
+        6,
+        lambda seed: birth_death_tree(16, diameter=2, random_state=seed),
+    ),
     "DNA, Felsenstein zone": (hky(3, [3, 2, 2, 3]), 40, lambda seed: FELSENSTEIN),
     "Protein, Felsenstein zone": (protein_model("lg"), 20, lambda seed: FELSENSTEIN),
 }

@@ -1,6 +1,6 @@
 """Real alignments beside simulated studies of the same sizes: the 10%, 50% and 90% points of some statistics.
 
-    python -m benchmarks.prior dna FOLDER/dna.jsonl.xz
+python -m benchmarks.prior dna FOLDER/dna.jsonl.xz
 """
 
 import sys

@@ -18,7 +18,8 @@ _PUBLIC = {
     "comparative": "species_means",
     "editing": "add_supports collapse consensus ladderize prune unroot "
     "root_at_midpoint root_at_minimum_variance root_at_outgroup",
-    "inference": "bootstrap bootstrap_trees infer_folder infer_tree pairwise_distances reconstruct refine_tree species_tree",
+    "inference": "bootstrap bootstrap_trees infer_folder infer_tree pairwise_distances "
+    "reconstruct refine_tree species_tree",
     "plotting": "plot_comparison plot_distances plot_training plot_tree save_figure "
     "plot_biplot plot_phylomorphospace plot_scree plot_shapes plot_tree_on_sphere",
     "estimators._likelihood_refiner": "LikelihoodRefiner",

@@ -21,7 +21,7 @@ def vector_kernel(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any], **options: Any) -> Any:
-    """A function that only kernels call, and that allocates no array: quick to compile, and free of reference counts."""
+    """A function that only kernels call, and that allocates no array: quick to compile, with no reference counts."""
     return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)
 
 

@@ -38,7 +38,9 @@ def site_log_likelihoods(alignment, tree, matrix, rates, invariant=0.0):
 def sankoff_scores(codes, n_states, parents):
     """The fewest changes at each column, where codes from `n_states` up are missing."""
     costs = np.zeros((len(parents), codes.shape[1], n_states))
-    costs[: len(codes)] = np.where((codes[..., None] == np.arange(n_states)) | (codes[..., None] >= n_states), 0, np.inf)
+    costs[: len(codes)] = np.where(
+        (codes[..., None] == np.arange(n_states)) | (codes[..., None] >= n_states), 0, np.inf
+    )
     for node, parent in enumerate(parents[:-1]):
         costs[parent] += np.minimum(costs[node], costs[node].min(axis=1, keepdims=True) + 1)
     return costs[-1].min(axis=1)

@@ -62,7 +62,9 @@ class Alignment(Container):
     def from_codes(cls, names: Iterable[str], codes: ArrayLike, alphabet: str | Alphabet) -> "Alignment":
         """Build an alignment from a taxa × sites array of positions in ``alphabet.symbols``."""
         alphabet = get_alphabet(alphabet)
-        return cls._from_letters(names, np.frombuffer(alphabet.symbols.encode(), np.uint8).take(codes), alphabet)
+        return cls._from_letters(
+            names, np.frombuffer(alphabet.symbols.encode(), np.uint8).take(np.asarray(codes)), alphabet
+        )
 
     @classmethod
     def _from_letters(cls, names: Iterable[str], letters: np.ndarray, alphabet: Alphabet) -> "Alignment":

@@ -35,7 +35,7 @@ _OPTIONS = ("width", "depth", "heads", "output")
 _TRAINING = ("loss", "max_epochs", "epoch_size", "batch_size", "optimizer", "lr", "weight_decay", "patience")
 
 
-class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output_keys=None):
+class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn alignments into distance matrices with a network, trained here or before.
 
     Parameters

@@ -161,7 +161,7 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         n, p = coordinates.shape
         self.log_likelihood_ = np.nan
         if n > p and variances[-1] > 1e-24 * variances[0]:
-            log_rates = np.log(2 * np.pi * np.e * (n - 1) / n * variances * scale**2).sum()
+            log_rates = (1 + np.log(2 * np.pi * (n - 1) / n * variances * scale**2)).sum()
             self.log_likelihood_ = float(-(n * log_rates + p * contrasts.log_determinant) / 2)
 
     def _count(self, shares: np.ndarray) -> int:

@@ -94,7 +94,9 @@ def infer_tree(
     >>> robinson_foulds(infer_tree(alignment), truth)
     0
     """
-    return reconstruct(alignment, distance, refine=refine, method=method, gamma=gamma, weights=weights, n_jobs=n_jobs).tree
+    return reconstruct(
+        alignment, distance, refine=refine, method=method, gamma=gamma, weights=weights, n_jobs=n_jobs
+    ).tree
 
 
 def reconstruct(

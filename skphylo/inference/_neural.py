@@ -32,7 +32,9 @@ def neural_distances(alignment: Alignment, weights: "Weights" = None, n_jobs: in
 
     if weights is None:
         weights = shipped_network(alignment.alphabet.name)
-    matrix = network_distances(weights if isinstance(weights, DistanceNetwork) else load_network(weights), alignment, n_jobs)
+    matrix = network_distances(
+        weights if isinstance(weights, DistanceNetwork) else load_network(weights), alignment, n_jobs
+    )
     counter, found = PairCounter(alignment.codes, alignment.alphabet), np.zeros((2, 3), np.int64)
     saturation = (1 - LEAST_SIGNAL) * (1 - 1 / alignment.alphabet.n_states)
     for start, stop in row_blocks(alignment.n_taxa):

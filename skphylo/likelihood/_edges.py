@@ -21,7 +21,7 @@ def _buffer(w: Workspace, slot: int) -> int:
 
 @subroutine
 def message(w: Workspace, wanted: int) -> int:
-    """The buffer that holds a slot's message, brought up to date. Shared buffers last until the tips have gone round."""
+    """The buffer that holds a slot's message, brought up to date. A shared one lasts until the tips go round."""
     bottom = top = len(w.across) // 3
     w.facing[top] = wanted
     while top >= bottom:
@@ -108,7 +108,7 @@ def best_length(w: Workspace, a: int, b: int, c: int, d: int, length: float) -> 
             proposal = length if length == MIN_LENGTH and slope < 0 else (low + min(high, MAX_LENGTH)) / 2
         proposal = min(max(proposal, MIN_LENGTH), MAX_LENGTH)
         step = proposal - length
-        if slope * step < 2 * _ENOUGH and (slope <= 0 or step < length / 2 or slope * length < 0.1 and length > 0.01):
+        if slope * step < 2 * _ENOUGH and (slope <= 0 or step < length / 2 or (slope * length < 0.1 and length > 0.01)):
             return value + slope * step / 2, proposal
         if slope * step < 1e-4 and slope < 10:
             break

@@ -48,12 +48,18 @@ def adopt_pairings(w: Workspace, slots: np.ndarray, pairings: np.ndarray, fits: 
 
 @kernel
 def visit_edges(
-    w: Workspace, slots: np.ndarray, compare: np.ndarray, close: float, margin: float, fits: np.ndarray, moved: np.ndarray
+    w: Workspace,
+    slots: np.ndarray,
+    compare: np.ndarray,
+    close: float,
+    margin: float,
+    fits: np.ndarray,
+    moved: np.ndarray,
 ) -> None:
     """Fit each edge's length. Where `compare` is set, also fit the other pairings, and take one that gains `margin`.
 
-    ``fits[lesser slot, pairing]`` gets the gain in log-likelihood, and the lengths of a, b, c, d and the edge itself. The four
-    outer lengths are fitted too if the pairing comes `close` without that. `moved` marks the nodes of each move.
+    ``fits[lesser slot, pairing]`` gets the gain in log-likelihood, and the lengths of a, b, c, d and the edge itself.
+    The outer lengths are fitted too if the pairing comes `close` without that. `moved` marks the nodes of each move.
     """
     for end in slots:
         slot, other = min(end, w.across[end]), max(end, w.across[end])
@@ -149,7 +155,7 @@ def _best_target(w: Workspace, subtree: int, fits: np.ndarray, reach: float, sta
 def regraft_subtrees(
     w: Workspace, slots: np.ndarray, fits: np.ndarray, reach: float, close: float, margin: float, moved: np.ndarray
 ) -> None:
-    """Try each subtree on nearby edges. Fit the lengths at the best one if it comes `close`; stay if it gains `margin`."""
+    """Try each subtree on nearby edges. Fit lengths at the best if it comes `close`, and stay if it gains `margin`."""
     stack = np.empty((RADIUS + 3, 3), np.int64)
     for subtree in slots:
         joint = w.across[subtree]

@@ -21,7 +21,7 @@ def fit_model(tree: TreeLikelihood, patterns: SitePatterns) -> None:
 
 
 def climb(tree: TreeLikelihood, certain: np.ndarray, margin: float) -> None:
-    """Interchange and regraft until no move gains `margin`. The `certain` edges stand, unless something moves nearby."""
+    """Interchange and regraft until no move gains `margin`. `certain` edges stand, unless something moves nearby."""
     doubtful, unsettled = np.ones(len(tree.across), bool), np.ones(len(tree.across) // 3, bool)
     doubtful[certain] = doubtful[tree.across[certain]] = False
     tree.fits[~doubtful, 1:, 0] = -np.inf

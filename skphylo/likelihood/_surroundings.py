@@ -32,7 +32,11 @@ def subtree_shapes(across: np.ndarray, lengths: np.ndarray, edges: np.ndarray) -
         depth_a, depth_b = shapes[a, 0] + lengths[a], shapes[b, 0] + lengths[b]
         shapes[slot, 0] = (depth_a + depth_b) / 2
         shapes[slot, 1] = (shapes[a, 1] + shapes[b, 1]) / 2 + (depth_a - depth_b) ** 2 / 4
-        shapes[slot, 2], shapes[slot, 3], nearest[slot] = shapes[a, 2] + lengths[a], shapes[a, 3] + shapes[b, 3], nearest[a]
+        shapes[slot, 2], shapes[slot, 3], nearest[slot] = (
+            shapes[a, 2] + lengths[a],
+            shapes[a, 3] + shapes[b, 3],
+            nearest[a],
+        )
     least, root = np.inf, 0
     for index, slot in enumerate(edges):
         other = across[slot]
@@ -59,7 +63,9 @@ def pairing_lengths(
             for level in range(_LEVELS):
                 for place in range(2**level):
                     clade = row[place]
-                    row[place], row[place + 2**level] = (clade, clade) if is_tip(across, clade) else children(across, clade)
+                    row[place], row[place + 2**level] = (
+                        (clade, clade) if is_tip(across, clade) else children(across, clade)
+                    )
             for place in range(2**_LEVELS):
                 row[place] = taxa[nearest[row[place]]]
         for x in range(4):

@@ -28,7 +28,9 @@ class TreeLikelihood:
         own, and the lengths of the four outer edges and the edge itself.
     """
 
-    def __init__(self, patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray, model: SubstitutionModel) -> None:
+    def __init__(
+        self, patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray, model: SubstitutionModel
+    ) -> None:
         (n_tips, n_patterns), n_states = patterns.codes.shape, patterns.alphabet.n_states
         n_blocks = -(-n_patterns // LANES)
         shape = (n_blocks * CATEGORIES, n_states + 1, LANES)
@@ -74,7 +76,9 @@ class TreeLikelihood:
     def set_model(self, model: SubstitutionModel, stretch: float = 1.0) -> None:
         """Use another model, as if every edge were `stretch` times as long."""
         self.model, matrix, n_states = model, model.matrix, len(model.matrix.frequencies)
-        np.multiply(matrix.left.T[:, :, None], matrix.right[:, None], out=self._matrices[:n_states], casting="same_kind")
+        np.multiply(
+            matrix.left.T[:, :, None], matrix.right[:, None], out=self._matrices[:n_states], casting="same_kind"
+        )
         self._matrices[n_states - 1], self._matrices[n_states] = np.eye(n_states), matrix.right
         rates = discrete_gamma(model.gamma, CATEGORIES) * (stretch / (1 - model.invariant))
         self._constants[0], self._constants[1:] = matrix.frequencies, rates[:, None] * matrix.eigenvalues

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import torch
@@ -113,7 +114,7 @@ class PairCountsNetwork(DistanceNetwork):
         distances = torch.lerp(along_guide, counted, overlap * trust.sigmoid())
 
         state = mix(self.narrow, hidden)
-        for index, layer in enumerate(self.layers):
+        for index, layer in enumerate(cast("list[TriangleLayer]", self.layers)):
             if index == len(shared.memories):
                 shared.memories.append(layer.remember(state, distances, mean, quantum, block))
             terms = torch.cat([along_guide - distances, counted - distances, gaps, distances / 4])

@@ -13,9 +13,9 @@ def tree_targets(alignment: Alignment, tree: Tree, rows: np.ndarray) -> dict[str
     Returns
     -------
     dict of ndarray
-        ``distances``, of shape (rows, rows), NaN if the tree has no lengths; ``quartets``, of shape (rows - 3, 4, rows),
-        the balanced weights of the rows in the subtrees AB|CD around each internal edge, and zeros where the tree is
-        unresolved; and ``n_sites``.
+        ``distances``, of shape (rows, rows), NaN if the tree has no lengths; ``quartets``, of shape
+        (rows - 3, 4, rows), the balanced weights of the rows in the subtrees AB|CD around each internal edge, and zeros
+        where the tree is unresolved; and ``n_sites``.
     """
     if absent := set(alignment.names) - set(tree.names):
         raise InputError(f"the target tree lacks the taxa {listing(sorted(absent))}")

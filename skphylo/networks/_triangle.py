@@ -68,7 +68,9 @@ class TriangleLayer(nn.Module):
 
     def remember(self, state: Tensor, distances: Tensor, mean: Tensor, quantum: Tensor, block: Block) -> Memory:
         """Gather, from the first block, what all blocks attend to."""
-        offers = torch.addcmul(mix(self.offer, state), ((distances + quantum) / mean).log(), self.nearness[:, None, None])
+        offers = torch.addcmul(
+            mix(self.offer, state), ((distances + quantum) / mean).log(), self.nearness[:, None, None]
+        )
         logits, learned = offers.split(2 * self.heads)
         offers = pick(torch.cat([logits.clamp(-12, 12).exp(), learned, distances]), block.to_anchors)
         own, other, learned, distances = offers.unflatten(-1, (block.n_rows, -1)).split(self.heads)

@@ -44,12 +44,12 @@ def draw_study(alphabet: str, rng: np.random.Generator) -> Study:
 
 
 def study_tree(study: Study, n_taxa: int, rng: np.random.Generator) -> Tree:
-    """Split the taxa from the root down. Two sisters' depths average to their parent's; a stem takes a share of that."""
+    """Split the taxa from the root down. Sisters' depths average to their parent's; a stem takes a share of that."""
     n_nodes = 2 * n_taxa - 1
     parents, lengths, tips = np.full(n_nodes, -1), np.full(n_nodes, np.nan), rng.permutation(n_taxa).tolist()
     tilts = np.tanh(rng.laplace(0, np.exp(study.log_lineage_spread), n_nodes).clip(-4, 4) / 2)
     odds = rng.lognormal(study.stem_logit, np.exp(study.log_stem_spread), n_nodes)
-    shares = rng.beta(*np.exp([study.log_balance] * 2), n_nodes)
+    shares = rng.beta(np.exp(study.log_balance), np.exp(study.log_balance), n_nodes)
     clades, last = [(n_nodes - 1, n_taxa, np.exp(study.log_depth))], n_nodes - 1
     for parent, size, depth in clades:
         left = 1 + rng.binomial(size - 2, shares[parent])

@@ -1,4 +1,4 @@
-"""The prior that the shipped networks learn from: textbook simulations, mixed with ones that have real data's faults."""
+"""The prior of the shipped networks: textbook simulations, mixed with ones that have real data's faults."""
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from skphylo.simulation._trees import birth_death_tree
 from skphylo.substitution import PROTEIN_MODELS, RateMatrix, gtr, protein_model
 
 
-def realistic_example(alphabet: Alphabet, n_taxa: int, n_sites: int, rng: np.random.Generator) -> tuple[Alignment, Tree]:
+def realistic_example(
+    alphabet: Alphabet, n_taxa: int, n_sites: int, rng: np.random.Generator
+) -> tuple[Alignment, Tree]:
     """An alignment and its tree: 40% on birth-death trees with a clock, 20% without one, and 40% like real studies."""
     kind = rng.random()
     if kind < 0.4:

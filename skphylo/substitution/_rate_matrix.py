@@ -30,7 +30,7 @@ class RateMatrix:
         self.exchangeabilities = np.asarray(exchangeabilities, dtype=np.float64)
         self.frequencies = np.asarray(frequencies, dtype=np.float64) / np.sum(frequencies)
         if self.frequencies.shape != self.exchangeabilities.shape[:1] or not self.frequencies.min() > 0:
-            raise InputError(f"{name} needs {len(self.exchangeabilities)} positive frequencies, not {frequencies}")
+            raise InputError(f"{name} needs {len(self.exchangeabilities)} positive frequencies, not {frequencies!r}")
         leaving, root = self.exchangeabilities @ self.frequencies, np.sqrt(self.frequencies)
         symmetric = (self.exchangeabilities * root * root[:, None] - np.diag(leaving)) / (leaving @ self.frequencies)
         self.eigenvalues, vectors = np.linalg.eigh(symmetric)

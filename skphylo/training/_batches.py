@@ -95,5 +95,5 @@ def _collate(examples: list[tuple[Arrays, Arrays]]) -> Batch:
 def _stack(arrays: list[np.ndarray]) -> torch.Tensor:
     stacked = np.zeros((len(arrays), *map(max, zip(*(a.shape for a in arrays), strict=True))), arrays[0].dtype)
     for index, array in enumerate(arrays):
-        stacked[(index, *(slice(size) for size in array.shape))] = array
+        stacked[index, ...][tuple(map(slice, array.shape))] = array
     return torch.from_numpy(stacked)

@@ -52,7 +52,7 @@ def _true_pairings(verdict: Verdict, splits: set[int]) -> Iterable[list[bool]]:
     def children(slot: int) -> list[int]:
         return [across[slot - slot % 3 + (slot + step) % 3] for step in (1, 2)]
 
-    clades = {}
+    clades: dict[int, int] = {}
     for slot in edges_from_first_tip(verdict.across)[::-1].tolist():
         clades[slot] = 1 << slot // 3 if slot < 3 * n_tips else sum(clades[child] for child in children(slot))
         clades[across[slot]] = clades[slot] ^ (2**n_tips - 1)

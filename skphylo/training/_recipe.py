@@ -21,7 +21,17 @@ from skphylo.training._sources import Example, Mixture, Source, Subsamples, read
 from skphylo.training._train import train
 
 _NETWORK_KEYS = {"architecture", "options", "start", "data"}
-_TRAINING_KEYS = {"loss", "max_epochs", "epoch_size", "batch_size", "optimizer", "lr", "weight_decay", "patience", "seed"}
+_TRAINING_KEYS = {
+    "loss",
+    "max_epochs",
+    "epoch_size",
+    "batch_size",
+    "optimizer",
+    "lr",
+    "weight_decay",
+    "patience",
+    "seed",
+}
 _CHOOSER_KEYS = {"architecture", "networks", "stages", "max_epochs", "seed", "data"}
 _VALIDATION_SIZE = 100  # alignments from each source
 
@@ -84,11 +94,13 @@ def follow_recipe(
 
 
 def _sources(entries: list[dict[str, Any]], folder: Path) -> tuple[Mixture, list[Example]]:
-    """The mixture of a table's data, and a validation set: held-out studies, and simulations from a seed of their own."""
+    """The mixture of a table's data, and a validation set: held-out studies, and simulations with their own seed."""
     sources: list[Source] = []
     validation: list[Example] = []
     for entry in entries:
-        options = {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
+        options: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()
+        }
         options.pop("share", None)
         if "file" in options:
             kept, held = read_examples(folder / options["file"], get_alphabet(options["alphabet"]), options["held_out"])

@@ -54,7 +54,7 @@ class Subsamples:
         self.examples, self.n_taxa, self.alphabet = examples, n_taxa, examples[0][0].alphabet
 
     def draw(self, rng: np.random.Generator) -> Example:
-        alignment, tree = self.examples[rng.integers(len(self.examples))]
+        alignment, tree = self.examples[int(rng.integers(len(self.examples)))]
         size = draw_size(self.n_taxa, rng)
         if size >= alignment.n_taxa:
             return alignment, tree

@@ -70,7 +70,9 @@ def test_any_starting_tree_will_do():
         ph.refine_tree(alignment, "(a,b,c,d,e);")
 
 
-@pytest.mark.parametrize("options", [{"distance": "f81"}, {"gamma": 1}, {"distance": "k2p", "weights": "x"}, {"method": "x"}])
+@pytest.mark.parametrize(
+    "options", [{"distance": "f81"}, {"gamma": 1}, {"distance": "k2p", "weights": "x"}, {"method": "x"}]
+)
 def test_options_that_do_not_fit_are_refused(options):
     with pytest.raises(ph.InputError):
         ph.infer_tree(ph.Alignment("abc", ["AC", "AG", "AT"]), **options)

@@ -43,7 +43,9 @@ def test_log_likelihood_is_that_of_plain_pruning(matrix, ambiguous, gamma, invar
     alignment, tree = example(matrix, 9, 150, gamma=0.5, indel_rate=0.03)
     alignment = Alignment(alignment.names, [row.replace("A", ambiguous, 3) for row in alignment.sequences])
     model = SubstitutionModel(matrix, gamma, invariant)
-    assert likelihood(alignment, tree, model).log_likelihood() == pytest.approx(oracle(alignment, tree, model), rel=1e-6)
+    assert likelihood(alignment, tree, model).log_likelihood() == pytest.approx(
+        oracle(alignment, tree, model), rel=1e-6
+    )
 
 
 def test_a_deep_ladder_does_not_underflow():
@@ -63,7 +65,9 @@ def test_fitted_lengths_are_those_of_a_general_optimiser():
     engine = likelihood(alignment, Tree(tree.names, tree.parents, np.where(np.arange(9) % 2, 1.0, 0.0)), model)
     for _ in range(8):
         engine.visit(engine.edges())
-    best = minimize(lambda x: -oracle(alignment, Tree(tree.names, tree.parents, np.exp(x)), model), np.log(tree.lengths), tol=0.01)
+    best = minimize(
+        lambda x: -oracle(alignment, Tree(tree.names, tree.parents, np.exp(x)), model), np.log(tree.lengths), tol=0.01
+    )
     assert engine.log_likelihood() == pytest.approx(-best.fun, abs=0.02)
 
 
@@ -76,7 +80,11 @@ def test_the_model_is_recovered():
     assert str(engine.model).startswith("GTR{1.")
 
 
-@pytest.mark.parametrize("matrix", [*map(protein_model, ("lg", "wag", "jtt")), protein_model("lg").with_frequencies(np.arange(1, 21))], ids=repr)
+@pytest.mark.parametrize(
+    "matrix",
+    [*map(protein_model, ("lg", "wag", "jtt")), protein_model("lg").with_frequencies(np.arange(1, 21))],
+    ids=repr,
+)
 def test_the_protein_matrix_is_recovered(matrix):
     alignment, tree = example(matrix, 10, 600, gamma=1.0)
     fit_model(engine := likelihood(alignment, tree), alignment.patterns)
@@ -97,7 +105,10 @@ def test_the_climb_finds_the_true_tree_from_a_random_one(seed, roomy, monkeypatc
 
 def test_regrafting_brings_back_a_tip_from_afar():
     ladder = "(((((((a:.1,b:.1):.1,c:.1):.1,d:.1):.1,e:.1):.1,f:.1):.1,g:.1):.1,h:.1,i:.1);"
-    truth, start = Tree.from_newick(ladder), Tree.from_newick(ladder.replace("(a:.1,b:.1)", "b").replace("h:.1", "(h:.1,a:.1):.1"))
+    truth, start = (
+        Tree.from_newick(ladder),
+        Tree.from_newick(ladder.replace("(a:.1,b:.1)", "b").replace("h:.1", "(h:.1,a:.1):.1")),
+    )
     alignment = simulate_alignment(truth, GTR, 1000, random_state=0)
     engine = likelihood(alignment, start, SubstitutionModel(GTR, 50))
     engine.visit(engine.edges())

@@ -26,11 +26,15 @@ def test_streaming_in_blocks_and_on_threads_gives_the_forward_pass(monkeypatch):
     alignment = make_alignments(1, n_taxa=90, n_sites=300, clock="none", diameter=2, random_state=0)[0][0]
     network = load_network("dna")
     whole = network.predict(alignment)[0].distances[0].numpy()
-    np.testing.assert_allclose(network.distances(alignment)[0], whole * (network.distances(alignment)[0] > 0), atol=1e-5)
+    np.testing.assert_allclose(
+        network.distances(alignment)[0], whole * (network.distances(alignment)[0] > 0), atol=1e-5
+    )
 
     survey = network._survey  # the context is a mean over the first block, so hold it fixed while the blocks change
     with torch.no_grad():
-        shared = network._run(network.as_batch(network.encode(alignment).inputs), _pair_counts._block(90, 0, 90, 64, network.device))[1]
+        shared = network._run(
+            network.as_batch(network.encode(alignment).inputs), _pair_counts._block(90, 0, 90, 64, network.device)
+        )[1]
     monkeypatch.setattr(_pair_counts, "_BLOCK_PAIRS", 100)
     monkeypatch.setattr(network, "_survey", lambda *_: _pair_counts._Shared(shared.context, shared.depths))
     streamed = network.distances(alignment)[0]
@@ -44,7 +48,10 @@ def test_streaming_in_blocks_and_on_threads_gives_the_forward_pass(monkeypatch):
 def test_shipped_distances_are_near_the_true_ones(model):
     alignments, trees = make_alignments(10, n_sites=2000, model=model, diameter=1.5, random_state=0)
     apart = np.triu_indices(20, 1)
-    ratios = [pairwise_distances(a).values[apart] / t.distances().values[apart] for a, t in zip(alignments, trees, strict=True)]
+    ratios = [
+        pairwise_distances(a).values[apart] / t.distances().values[apart]
+        for a, t in zip(alignments, trees, strict=True)
+    ]
     assert np.median(np.abs(np.log(np.maximum(ratios, 1e-9)))) < 0.3
 
 
@@ -57,4 +64,7 @@ def test_alignments_with_almost_nothing_in_them(rows):
 def test_shipped_weights_are_small_and_record_the_committed_recipe(name, request):
     path = SHIPPED / f"{name}.safetensors"
     assert path.stat().st_size < 2e6
-    assert read_tensors(path)[1]["recipe"] == tomllib.loads((request.config.rootpath / "recipes/shipped.toml").read_text())[name]
+    assert (
+        read_tensors(path)[1]["recipe"]
+        == tomllib.loads((request.config.rootpath / "recipes/shipped.toml").read_text())[name]
+    )

@@ -27,7 +27,9 @@ PAIR = Tree.from_newick("(a:0.9,b:0.4);")
 )
 def test_site_patterns_have_their_exact_probabilities(tree, matrix, gamma, invariant):
     n_states, n_sites = matrix.alphabet.n_states, 200_000
-    every = Alignment.from_codes(tree.names, np.array(list(product(range(n_states), repeat=tree.n_taxa))).T, matrix.alphabet)
+    every = Alignment.from_codes(
+        tree.names, np.array(list(product(range(n_states), repeat=tree.n_taxa))).T, matrix.alphabet
+    )
     rates = [1.0] if gamma is None else gamma_distribution.ppf((np.arange(300) + 0.5) / 300, gamma, scale=1 / gamma)
     expected = n_sites * np.exp(site_log_likelihoods(every, tree, matrix, rates, invariant))
     alignment = simulate_alignment(tree, matrix, n_sites, gamma=gamma, invariant=invariant, random_state=0)

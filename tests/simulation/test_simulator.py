@@ -13,7 +13,10 @@ def tip_depths(tree):
 
 
 def test_the_clocks_differ_in_how_level_the_tips_are():
-    trees = {c: [birth_death_tree(20, clock=c, diameter=2, random_state=s) for s in range(20)] for c in ("strict", "relaxed", "none")}
+    trees = {
+        c: [birth_death_tree(20, clock=c, diameter=2, random_state=s) for s in range(20)]
+        for c in ("strict", "relaxed", "none")
+    }
     spread = {clock: np.mean([tip_depths(tree).std() for tree in drawn]) for clock, drawn in trees.items()}
     assert spread["strict"] < 1e-12 < 0.02 < spread["relaxed"] < spread["none"]
     assert all(tree.distances().values.max() == pytest.approx(2) for drawn in trees.values() for tree in drawn)
@@ -26,7 +29,9 @@ def test_topologies_have_the_cherries_of_a_yule_tree():
 
 @pytest.mark.parametrize("model", CONDITIONS)
 def test_every_condition_is_seeded_and_gives_matching_taxa(model):
-    first, again = (make_alignments(12, n_taxa=(2, 12), n_sites=(1, 200), model=model, random_state=1) for _ in range(2))
+    first, again = (
+        make_alignments(12, n_taxa=(2, 12), n_sites=(1, 200), model=model, random_state=1) for _ in range(2)
+    )
     assert list(first[0]) == list(again[0])
     assert len({alignment.n_taxa for alignment in first[0]}) > 1
     for alignment, tree in zip(*first, strict=True):

@@ -39,7 +39,9 @@ def test_a_recipe_rebuilds_the_same_usable_weights(tmp_path, monkeypatch):
     for name in ("small.safetensors", "judge.safetensors"):
         assert (tmp_path / "first" / name).read_bytes() == (tmp_path / "second" / name).read_bytes()
     assert read_tensors("first/judge.safetensors")[0]["choice.weight"].any()
-    assert ph.pairwise_distances(alignments[0], weights="first/small.safetensors") != ph.pairwise_distances(alignments[0])
+    assert ph.pairwise_distances(alignments[0], weights="first/small.safetensors") != ph.pairwise_distances(
+        alignments[0]
+    )
 
 
 @pytest.mark.parametrize(
