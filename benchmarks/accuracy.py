@@ -30,7 +30,7 @@ def infer(records: list[dict], refine: bool) -> tuple[list[ph.Tree], float]:
 
 def clades(tree: ph.Tree, names: list[str]) -> np.ndarray:
     """For each node and taxon, whether the node's edge parts the taxon from the first."""
-    below = tree.clade_sums(np.eye(len(names))[[names.index(name) for name in tree.names]]) > 0
+    below = np.column_stack([tree.clade_sums(np.arange(tree.n_taxa) == tip) for tip in tree.index(names)]) > 0
     return (below ^ below[:, :1]).astype(np.float32)
 
 

@@ -22,7 +22,8 @@ def vector_kernel(function: Callable[..., Any]) -> Any:
 
 def subroutine(function: Callable[..., Any], **options: Any) -> Any:
     """A function that only kernels call, and that allocates no array: quick to compile, with no reference counts."""
-    return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function)
+    options |= {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return njit(**options)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

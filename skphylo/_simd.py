@@ -23,7 +23,7 @@ LANES = 16
 class Vector(types.Type):
     """The numba type of `LANES` values."""
 
-    def __init__(self, dtype: types.Number) -> None:
+    def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
         super().__init__(f"Vector({dtype})")
 

@@ -35,8 +35,11 @@ def survey(tree: TreeLikelihood, distances: np.ndarray, taxa: np.ndarray) -> Sur
     lengths = pairing_lengths(tree.across, slots, nearest, distances, taxa)
     noise = np.sqrt((lengths.mean(axis=1, keepdims=True) + 1 / n_sites) / min(n_sites, _MOST_SITES))
     root = edges[(shapes[edges, 4] * shapes[tree.across[edges], 4]).argmax()]
-    mean, variance = (shapes[root, :2] + shapes[tree.across[root], :2]) / 2
-    depth = mean + tree.lengths[root] / 2
+    sides = shapes[[root, tree.across[root]]]
+    stem = np.clip((sides[1, 0] - sides[0, 0] + tree.lengths[root]) / 2, 0, tree.lengths[root])
+    means, shares = sides[:, 0] + [stem, tree.lengths[root] - stem], sides[:, 3] / sides[:, 3].sum()
+    depth = means @ shares
+    variance = (sides[:, 1] + (means - depth) ** 2) @ shares
     return Survey(slots, shapes, (lengths - lengths.min(axis=1, keepdims=True)) / noise, depth, variance**0.5 / depth)
 
 

@@ -1,5 +1,6 @@
 """Refinement: a climb by likelihood, the chooser's word on what that leaves in doubt, and a support for every edge."""
 
+from math import comb, exp
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,11 @@ from skphylo.building import restore_copies
 from skphylo.containers import Alignment, DistanceMatrix, Tree
 from skphylo.containers.slots import binary_tree, to_parents
 from skphylo.inference._evidence import chooser_inputs, survey
-from skphylo.likelihood import MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fit_model, starting_model
+from skphylo.likelihood import MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fit_model, improve_model, starting_model
 from skphylo.networks.chooser import Chooser
 from skphylo.substitution import discrete_gamma
 
-R = dict(certain=2.5, caution=1.0, rounds=5, close=5.0, tie=8.0, lead=0.05)
+R = dict(certain=2.0, caution=0.3, rounds=5, close=5.0, tie=4.0, refit=1, lead=0.3)
 
 
 class Verdict(NamedTuple):
@@ -32,7 +33,7 @@ def search(
     patterns = alignment.patterns
     taxa = representatives(alignment)
     parents, lengths = binary_tree(start, [alignment.names[taxon] for taxon in taxa])
-    tree = TreeLikelihood(patterns, parents, np.nan_to_num(lengths, nan=0.05), starting_model(patterns))
+    tree = TreeLikelihood(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / alignment.n_sites), starting_model(patterns))
     fit_model(tree, patterns)
     if len(taxa) == 3:
         return tree, []
@@ -41,12 +42,14 @@ def search(
     certain = seen.slots[seen.excess[:, 1:].min(axis=1) > R["certain"]]
     # Where even the slowest sites are near saturation, a small gain is as likely to be chance: the prior knows better.
     saturation = 2 * seen.depth * discrete_gamma(tree.model.gamma)[0]
-    climb(tree, certain, margin=min(0.05 + R["caution"] * saturation**2, R["tie"]))
-    return tree, _settle(tree, alignment, learned, taxa, chooser)
+    margin = min(0.05 + R["caution"] * saturation**4, 20)
+    climb(tree, certain, margin)
+    if R["refit"]: improve_model(tree)
+    return tree, _settle(tree, alignment, learned, taxa, chooser, R["tie"] + margin)
 
 
 def _settle(
-    tree: TreeLikelihood, alignment: Alignment, learned: DistanceMatrix, taxa: np.ndarray, chooser: Chooser
+    tree: TreeLikelihood, alignment: Alignment, learned: DistanceMatrix, taxa: np.ndarray, chooser: Chooser, tie: float
 ) -> list[Verdict]:
     """Let the chooser interchange, a few edges at a time, until it is content."""
     verdicts, changed = [], np.ones(len(tree.across) // 3, bool)
@@ -57,7 +60,7 @@ def _settle(
         logits, supports = chooser.judge(*inputs)
         verdicts.append(Verdict(tree.across.copy(), seen.slots, *inputs, supports))
         gains = tree.fits[seen.slots, :, 0]
-        scores = np.where(gains > gains.max(axis=1, keepdims=True) - R["tie"], logits, -1e3)
+        scores = np.where(gains > gains.max(axis=1, keepdims=True) - tie, logits, -1e3)
         choices, leads = scores.argmax(axis=1), scores.max(axis=1) - scores[:, 0]
         wanted = np.flatnonzero(leads > R["lead"])
         if not (len(wanted) and rounds_left):
@@ -87,5 +90,23 @@ def refined(
     parents, all_lengths = restore_copies(alignment.names, alignment.patterns.rows, core.parents, core.lengths)
     supports = np.full(len(parents), np.nan)
     supports[core.n_taxa - core.n_nodes :] = core.supports[core.n_taxa :]
+    _support_copies(supports, parents, all_lengths * tree.weights.sum(), alignment.n_taxa, core.n_taxa)
     supports[-1] = all_lengths[-1] = np.nan
     return Tree(alignment.names, parents, all_lengths, supports), tree.model, tree.log_likelihood()
+
+
+def _support_copies(supports: np.ndarray, parents: np.ndarray, changes: np.ndarray, n_taxa: int, n_distinct: int) -> None:
+    """Give supports to the clades of identical sequences, which `restore_copies` makes the first internal nodes.
+
+    With no change on its stem, a clade of k copies is true in about 0.75 / k of simulations; with one, nearly always.
+    The data say nothing of the clades inside it, which have their chance under a Yule tree.
+    """
+    nodes, sizes = range(n_taxa, 2 * n_taxa - n_distinct), [1] * n_taxa + [0] * len(parents)
+    for node in range(nodes.stop):
+        sizes[parents[node]] += sizes[node]
+    tops: dict[int, int] = {}
+    for node in reversed(nodes):
+        top = tops[node] = tops.get(parents[node], node)
+        size, whole = sizes[node], sizes[top]
+        inside = 1 if node == top else 2 * whole / (size * (size + 1) * comb(whole, size))
+        supports[node] = round(inside * (1 - (1 - 0.75 / whole) * exp(-3 * changes[top])), 3)

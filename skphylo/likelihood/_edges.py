@@ -11,6 +11,7 @@ from skphylo.containers.slots import children, is_tip, link
 from skphylo.likelihood._partials import TIP, Workspace, carry, evaluate, tabulate
 
 MIN_LENGTH, MAX_LENGTH = 1e-6, 10.0
+_SHRINKAGE = 1.0  # the rate of an exponential prior on lengths, which matters only where the data are saturated
 _ENOUGH = 0.02  # a step that promises less log-likelihood than this is the last
 
 
@@ -94,6 +95,7 @@ def best_length(w: Workspace, a: int, b: int, c: int, d: int, length: float) -> 
     low, high, value = 0.0, 2 * MAX_LENGTH, 0.0
     for _ in range(20):
         value, slope, curve = evaluate(w, length)
+        slope -= _SHRINKAGE
         if slope > 0:
             low = length
         else:
@@ -109,7 +111,7 @@ def best_length(w: Workspace, a: int, b: int, c: int, d: int, length: float) -> 
         proposal = min(max(proposal, MIN_LENGTH), MAX_LENGTH)
         step = proposal - length
         if slope * step < 2 * _ENOUGH and (slope <= 0 or step < length / 2 or (slope * length < 0.1 and length > 0.01)):
-            return value + slope * step / 2, proposal
+            return value + (slope / 2 + _SHRINKAGE) * step, proposal
         if slope * step < 1e-4 and slope < 10:
             break
         length = proposal

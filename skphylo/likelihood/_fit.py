@@ -1,16 +1,20 @@
 """Choosing and fitting the substitution model."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from skphylo._compile import kernel
 from skphylo.containers import DNA, SitePatterns
 from skphylo.likelihood._model import SubstitutionModel
 from skphylo.likelihood._tree_likelihood import TreeLikelihood
 from skphylo.substitution import PROTEIN_MODELS, gtr, protein_model
 
-_STEP = 0.02  # of the finite differences
-# Of the parameters: log stretch, log gamma shape, 4 × invariant share, and the logs of five GTR rates.
-_LOWEST = np.array([-np.inf, np.log(0.05), 0.0, *[-5.0] * 5])
-_HIGHEST = np.array([np.inf, np.log(100.0), 3.6, *[6.0] * 5])
+_STEP = 0.003  # of the finite differences
+# Of the parameters: log stretch, log(1 + 1 / gamma shape), 4 × invariant share, and the logs of five GTR rates.
+_LOWEST = np.array([-np.inf, 0.01, 0.0, *[-5.0] * 5])
+_HIGHEST = np.array([np.inf, 3.0, 3.6, *[6.0] * 5])
+_LONGEST_STEPS = np.array([1.0, 1.0, 1.0, *[1.5] * 5])
 _RATES = np.triu_indices(4, 1)
 
 
@@ -23,21 +27,28 @@ def observed_frequencies(patterns: SitePatterns) -> np.ndarray:
 def starting_model(patterns: SitePatterns) -> SubstitutionModel:
     """GTR with the observed frequencies, or LG, with typical parameters."""
     if patterns.alphabet is DNA:
-        return SubstitutionModel(gtr((1, 3, 1, 1, 4, 1), observed_frequencies(patterns)), 0.7)
+        return SubstitutionModel(gtr((1, 3, 1, 1, 4, 1), observed_frequencies(patterns)), 0.9)
     return SubstitutionModel(protein_model("lg"), 0.9)
 
 
-def choose_protein_matrix(tree: TreeLikelihood, patterns: SitePatterns) -> None:
-    """Take the likeliest of LG, WAG and JTT, with the observed frequencies if BIC prefers them."""
-    gamma, invariant = tree.model.gamma, tree.model.invariant
+def choose_model(tree: TreeLikelihood, patterns: SitePatterns) -> None:
+    """Take the likeliest of a few models, from which `improve_model` is not far from the best.
+
+    For proteins they are LG, WAG and JTT, with the observed frequencies if BIC prefers them.
+    """
 
     def score(model: SubstitutionModel) -> float:
         tree.set_model(model)
         return tree.log_likelihood()
 
-    models = [SubstitutionModel(protein_model(name), gamma, invariant) for name in PROTEIN_MODELS]
+    start, frequencies = tree.model, observed_frequencies(patterns)
+    if patterns.alphabet is DNA:
+        plain = SubstitutionModel(gtr((1, 1.4, 1, 1, 1.4, 1), frequencies), 90.0)
+        tree.set_model(max(start, replace(start, gamma=0.6, invariant=0.3), plain, key=score))
+        return
+    models = [replace(start, matrix=protein_model(name)) for name in PROTEIN_MODELS]
     best_score, best = max(zip(map(score, models), models, strict=True), key=lambda pair: pair[0])
-    own = SubstitutionModel(best.matrix.with_frequencies(observed_frequencies(patterns)), gamma, invariant)
+    own = replace(best, matrix=best.matrix.with_frequencies(frequencies))
     if score(own) - 19 / 2 * np.log(tree.weights.sum()) < best_score:
         tree.set_model(best)
 
@@ -49,29 +60,42 @@ def improve_model(tree: TreeLikelihood) -> float:
     stand in for the Hessian. So a step costs one pass over the tree for each parameter.
     """
     model, is_dna = tree.model, tree.model.matrix.alphabet is DNA
-    start = np.array([0.0, np.log(model.gamma), 4 * model.invariant])
+    start = np.array([0.0, np.log1p(1 / model.gamma), 4 * model.invariant])
     if is_dna:
         start = np.append(start, np.log(model.matrix.exchangeabilities[_RATES][:5]))
 
     def pattern_scores(point: np.ndarray) -> np.ndarray:
         matrix = gtr([*np.exp(point[3:]), 1], model.matrix.frequencies) if any(point[3:] != start[3:]) else model.matrix
-        tree.set_model(SubstitutionModel(matrix, float(np.exp(point[1])), float(point[2] / 4)), np.exp(point[0]))
+        tree.set_model(SubstitutionModel(matrix, float(1 / np.expm1(point[1])), float(point[2] / 4)), np.exp(point[0]))
         return tree.pattern_log_likelihoods()
 
     base = tree.pattern_log_likelihoods()
     gradients = np.array([pattern_scores(start + step) - base for step in _STEP * np.eye(len(start))]) / _STEP
     slope, information = gradients @ tree.weights, gradients * tree.weights @ gradients.T
+    information -= np.outer(slope, slope) / tree.weights.sum()  # centred, or steps from afar would be too short
     slope += information.diagonal() * _STEP / 2  # a forward difference is the slope half a step on
-    lowest, highest = _LOWEST[: len(start)] - start, _HIGHEST[: len(start)] - start
-    free, step = np.ones(len(start), bool), np.zeros(len(start))
-    for _ in range(2):  # what the first solution pushes out of bounds is held there in the second
-        pull = slope - information @ (step * ~free)
-        step[free] = np.linalg.solve(information[free][:, free] + 0.3 * np.eye(free.sum()), pull[free])
-        bounded = step.clip(np.maximum(lowest, -1.5), np.minimum(highest, [1.0, 3.0, 1.0, *[1.5] * 5][: len(start)]))
-        free, step = free & (bounded == step), bounded
-    for point in (start + step, start + step / 3, start):
-        if (gain := (pattern_scores(point) - base) @ tree.weights) >= 0:
+    longest = _LONGEST_STEPS[: len(start)]
+    lowest, highest = ((bounds[: len(start)] - start).clip(-longest, longest) for bounds in (_LOWEST, _HIGHEST))
+    step = _bounded_step(slope, information + 0.3 * np.eye(len(start)), lowest, highest)
+    for tries_left in (3, 2, 1, 0):
+        point = start + step * bool(tries_left)
+        gain, promised = (pattern_scores(point) - base) @ tree.weights, slope @ step
+        if gain >= promised / 10 * bool(tries_left):
             break
+        step *= max(promised / (promised - gain) / 2, 0.1)  # to the top of the parabola
     tree.set_model(tree.model)
     tree.stretch(np.exp(point[0]))
     return float(gain)
+
+
+@kernel
+def _bounded_step(slope: np.ndarray, curvature: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """The top of a quadratic within bounds, one coordinate at a time."""
+    step = np.zeros(len(slope))
+    for _ in range(200):
+        for i in range(len(step)):
+            pull = slope[i]
+            for j in range(len(step)):
+                pull -= curvature[i, j] * step[j]
+            step[i] = min(max(step[i] + pull / curvature[i, i], lowest[i]), highest[i])
+    return step

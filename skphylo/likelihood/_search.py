@@ -2,22 +2,25 @@
 
 import numpy as np
 
-from skphylo.containers import DNA, SitePatterns
-from skphylo.likelihood._fit import choose_protein_matrix, improve_model
+from skphylo.containers import SitePatterns
+from skphylo.likelihood._fit import choose_model, improve_model
 from skphylo.likelihood._tree_likelihood import TreeLikelihood
 
-S = dict(close=5.0, reach=10.0, sclose=3.0, smargin=0.1, margin=0.1, rounds=4, fits=3, enough=5.0, wide=1)
+S = dict(close=5.0, reach=15.0, sclose=5.0, smargin=0.1, margin=0.1, rounds=4, fits=2, enough=10.0, rel=0.02, wide=1)
 
 
 def fit_model(tree: TreeLikelihood, patterns: SitePatterns) -> None:
-    """Fit the lengths and the model in turn, while that gains much."""
-    tree.visit(tree.edges())
-    if patterns.alphabet is not DNA:
-        choose_protein_matrix(tree, patterns)
+    """Fit the model and the lengths in turn, while that gains much.
+
+    The model goes first: under too much rate variation, long edges would run away, and take many rounds to return.
+    """
+    choose_model(tree, patterns)
+    enough = S["enough"] + S["rel"] * tree.weights.sum()
+    improve_model(tree)
     for _ in range(S["fits"]):
-        if improve_model(tree) < S["enough"] * 4:
-            break
         tree.visit(tree.edges())
+        if improve_model(tree) < enough:
+            break
 
 
 def climb(tree: TreeLikelihood, certain: np.ndarray, margin: float) -> None:

@@ -2,15 +2,22 @@
 
 import numpy as np
 
-from skphylo._compile import kernel
+from skphylo._compile import kernel, subroutine
 from skphylo.containers.slots import children, is_tip
 
 _LEVELS = 4  # of a subtree that count one by one; below them, a clade's nearest tip stands for it
 
 
+@subroutine
+def _pooled_variance(first: np.ndarray, second: np.ndarray, gap: float) -> float:
+    """That of the depths in two subtrees, whose means lie `gap` apart."""
+    share = first[3] / (first[3] + second[3])
+    return share * first[1] + (1 - share) * second[1] + share * (1 - share) * gap**2
+
+
 @kernel
 def subtree_shapes(across: np.ndarray, lengths: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Describe the subtree at every slot, with weights that halve at each node.
+    """Describe the subtree at every slot.
 
     Returns
     -------
@@ -30,8 +37,9 @@ def subtree_shapes(across: np.ndarray, lengths: np.ndarray, edges: np.ndarray) -
         if shapes[b, 2] + lengths[b] < shapes[a, 2] + lengths[a]:
             a, b = b, a
         depth_a, depth_b = shapes[a, 0] + lengths[a], shapes[b, 0] + lengths[b]
-        shapes[slot, 0] = (depth_a + depth_b) / 2
-        shapes[slot, 1] = (shapes[a, 1] + shapes[b, 1]) / 2 + (depth_a - depth_b) ** 2 / 4
+        share = shapes[a, 3] / (shapes[a, 3] + shapes[b, 3])
+        shapes[slot, 0] = share * depth_a + (1 - share) * depth_b
+        shapes[slot, 1] = _pooled_variance(shapes[a], shapes[b], depth_a - depth_b)
         shapes[slot, 2], shapes[slot, 3], nearest[slot] = (
             shapes[a, 2] + lengths[a],
             shapes[a, 3] + shapes[b, 3],
@@ -41,7 +49,7 @@ def subtree_shapes(across: np.ndarray, lengths: np.ndarray, edges: np.ndarray) -
     for index, slot in enumerate(edges):
         other = across[slot]
         tilt = max(abs(shapes[slot, 0] - shapes[other, 0]) - lengths[slot], 0)
-        variance = shapes[slot, 1] + shapes[other, 1] + tilt**2 / 2
+        variance = _pooled_variance(shapes[slot], shapes[other], tilt)
         if variance < least:
             least, root = variance, index
     for index, slot in enumerate(edges):

@@ -7,6 +7,7 @@ from skphylo._simd import LANES
 from skphylo.containers import SitePatterns
 from skphylo.containers.slots import edges_from_first_tip, to_slots
 from skphylo.likelihood._edges import MAX_LENGTH, MIN_LENGTH, log_likelihood
+from skphylo.likelihood._memory import aligned, borrow
 from skphylo.likelihood._model import SubstitutionModel
 from skphylo.likelihood._moves import N_SPARE, adopt_pairings, regraft_subtrees, visit_edges
 from skphylo.likelihood._partials import CATEGORIES, ONES, Workspace
@@ -53,19 +54,19 @@ class TreeLikelihood:
         self.weights[:n_patterns] = patterns.weights
         self._sites = np.zeros((n_blocks, 3, LANES), np.float32)
         self._sites[:, 0] = self.weights.reshape(-1, LANES)
-        messages = _aligned((N_SPARE + len(parents), *shape))  # pages that are never written take no memory
+        messages = borrow((N_SPARE + len(parents), *shape), self)  # pages that are never written take no memory
         messages[ONES, :, :-1], messages[ONES, :, -1] = 1, 0
-        self._matrices = _aligned((n_states + 1 + CATEGORIES, n_states, n_states))
+        self._matrices = aligned((n_states + 1 + CATEGORIES, n_states, n_states))
         self._constants = np.empty((1 + CATEGORIES, n_states), np.float32)
         self._workspace = Workspace(
             quads=(0,) * (n_states // 4),
             tips=tips.ravel(),
             sites=self._sites.ravel(),
             messages=messages.ravel(),
-            table=_aligned((n_blocks, 2 + CATEGORIES * n_states, LANES)).ravel(),
+            table=aligned((n_blocks, 2 + CATEGORIES * n_states, LANES)).ravel(),
             matrices=self._matrices.ravel(),
             constants=self._constants.ravel(),
-            scratch=_aligned((2 * n_states, LANES)).ravel(),
+            scratch=aligned((2 * n_states, LANES)).ravel(),
             across=self.across,
             lengths=self.lengths,
             facing=np.empty(2 * len(parents) + 1, np.int64),
@@ -137,10 +138,3 @@ class TreeLikelihood:
         moved = np.zeros(len(self.across) // 3, bool)
         adopt_pairings(self._workspace, slots, pairings, self.fits, moved)
         return moved
-
-
-def _aligned(shape: tuple[int, ...]) -> np.ndarray:
-    """An empty float32 array whose vectors do not straddle cache lines."""
-    size = int(np.prod(shape))
-    room = np.empty(size + LANES, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
