@@ -8,9 +8,8 @@ from skphylo._compile import kernel
 from skphylo.containers import DNA, SitePatterns
 from skphylo.containers.slots import children, turn
 from skphylo.likelihood import TreeLikelihood, pairing_lengths, subtree_shapes
+from skphylo.networks import MOST_SITES, MOST_TAXA
 from skphylo.networks.chooser import N_EDGE_FEATURES, N_PAIRING_FEATURES
-
-_MOST_SITES, _MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
 
 
 class Survey(NamedTuple):
@@ -33,7 +32,7 @@ def survey(tree: TreeLikelihood, distances: np.ndarray, taxa: np.ndarray) -> Sur
     shapes, nearest = subtree_shapes(tree.across, tree.lengths, edges)
     slots = tree.internal(edges)
     lengths = pairing_lengths(tree.across, slots, nearest, distances, taxa)
-    noise = np.sqrt((lengths.mean(axis=1, keepdims=True) + 1 / n_sites) / min(n_sites, _MOST_SITES))
+    noise = np.sqrt((lengths.mean(axis=1, keepdims=True) + 1 / n_sites) / min(n_sites, MOST_SITES))
     root = edges[(shapes[edges, 4] * shapes[tree.across[edges], 4]).argmax()]
     sides = shapes[[root, tree.across[root]]]
     stem = np.clip((sides[1, 0] - sides[0, 0] + tree.lengths[root]) / 2, 0, tree.lengths[root])
@@ -45,7 +44,7 @@ def survey(tree: TreeLikelihood, distances: np.ndarray, taxa: np.ndarray) -> Sur
 
 def chooser_inputs(tree: TreeLikelihood, seen: Survey, patterns: SitePatterns) -> tuple[np.ndarray, np.ndarray]:
     """The features of each edge's pairings, and of the edge and the whole tree. ``tree.fits`` must be up to date."""
-    model, n_sites, lengths = tree.model, min(tree.weights.sum(), _MOST_SITES), tree.lengths[tree.across >= 0]
+    model, n_sites, lengths = tree.model, min(tree.weights.sum(), MOST_SITES), tree.lengths[tree.across >= 0]
     is_dna, gains = patterns.alphabet is DNA, tree.fits[seen.slots, :, 0]
     agreement = np.take_along_axis(seen.excess, gains.argmax(axis=1)[:, None], axis=1)
     whole = [
@@ -53,7 +52,7 @@ def chooser_inputs(tree: TreeLikelihood, seen: Survey, patterns: SitePatterns) -
         np.log(model.gamma) / 2,
         3 * model.invariant,
         np.log(n_sites / 800),
-        np.log(min(len(patterns.codes), _MOST_TAXA) / 25),
+        np.log(min(len(patterns.codes), MOST_TAXA) / 25),
         np.log(seen.depth / 0.3) / 2,
         np.log(lengths.mean() / seen.depth) + 2,
         np.log(seen.clock_misfit + 0.02) + 1.5,
@@ -101,7 +100,7 @@ def _describe(
                     if shapes[across[beyond], 3] > 1:
                         doubt += near * np.exp(min(max(fits[beyond, 1, 0], fits[beyond, 2, 0]), 0) / 3)
         edges[index, 3] = doubt
-        edges[index, 4] = np.log(min(shapes[slot, 3], shapes[across[slot], 3], _MOST_TAXA / 2) / 4)
+        edges[index, 4] = np.log(min(shapes[slot, 3], shapes[across[slot], 3], MOST_TAXA / 2) / 4)
         for pairing in range(3):
             fit, out = fits[slot, pairing], pairings[index, pairing]
             for place in range(4):
@@ -124,4 +123,4 @@ def _describe(
                 out[at + 2], out[at + 3] = np.log(depths[order[place]] / depth) / 2, min(stem + shape[2], 3)
                 out[at + 4] = 2 * (stem + shape[2]) / depths[order[place]] - 1
                 out[at + 5] = np.sqrt(shape[1]) / depths[order[place]] * 2
-                out[at + 6], out[at + 7] = np.log(min(shape[3], _MOST_TAXA)) / 2, shape[4]
+                out[at + 6], out[at + 7] = np.log(min(shape[3], MOST_TAXA)) / 2, shape[4]

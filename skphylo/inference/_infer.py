@@ -124,8 +124,8 @@ def refine_tree(alignment: Any, tree: Any, *, learned: DistanceMatrix | None = N
 
     The model is GTR for DNA, and the best of LG, WAG and JTT for proteins, with gamma rates and invariant sites. The
     search interchanges and regrafts subtrees, but skips the edges that the learned distances are sure of. A small
-    network, the chooser, then settles the near-ties and gives the supports. Identical sequences form a clade whose
-    inner edges have no support. With fewer than three distinct sequences there is nothing to fit, and no model.
+    network, the chooser, then settles the near-ties and gives the supports. With fewer than three distinct
+    sequences there is nothing to fit, and no model.
 
     Parameters
     ----------

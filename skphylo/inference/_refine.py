@@ -9,11 +9,14 @@ from skphylo.building import restore_copies
 from skphylo.containers import Alignment, DistanceMatrix, Tree
 from skphylo.containers.slots import binary_tree, to_parents
 from skphylo.inference._evidence import chooser_inputs, survey
-from skphylo.likelihood import MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fit_model, improve_model, starting_model
+from skphylo.likelihood import CLOSE, MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fitted_tree, improve_model
 from skphylo.networks.chooser import Chooser
 from skphylo.substitution import discrete_gamma
 
-R = dict(certain=2.0, caution=0.3, rounds=5, close=5.0, tie=4.0, refit=1, lead=0.3)
+_CERTAIN = 2.0  # the lead of an edge under the learned distances, in units of sampling noise, that spares it the climb
+_TIE = 5.0  # the log-likelihood that the chooser may give up at one edge
+_LEAST_LEAD = 0.1  # in the chooser's logits, for which it interchanges
+_ROUNDS = 5  # of the chooser's interchanges
 
 
 class Verdict(NamedTuple):
@@ -33,19 +36,18 @@ def search(
     patterns = alignment.patterns
     taxa = representatives(alignment)
     parents, lengths = binary_tree(start, [alignment.names[taxon] for taxon in taxa])
-    tree = TreeLikelihood(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / alignment.n_sites), starting_model(patterns))
-    fit_model(tree, patterns)
+    tree = fitted_tree(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / alignment.n_sites))
     if len(taxa) == 3:
         return tree, []
 
     seen = survey(tree, learned.values, taxa)
-    certain = seen.slots[seen.excess[:, 1:].min(axis=1) > R["certain"]]
+    certain = seen.slots[seen.excess[:, 1:].min(axis=1) > _CERTAIN]
     # Where even the slowest sites are near saturation, a small gain is as likely to be chance: the prior knows better.
     saturation = 2 * seen.depth * discrete_gamma(tree.model.gamma)[0]
-    margin = min(0.05 + R["caution"] * saturation**4, 20)
+    margin = min(0.05 + 0.3 * saturation**4, 20)
     climb(tree, certain, margin)
-    if R["refit"]: improve_model(tree)
-    return tree, _settle(tree, alignment, learned, taxa, chooser, R["tie"] + margin)
+    improve_model(tree)
+    return tree, _settle(tree, alignment, learned, taxa, chooser, _TIE + margin)
 
 
 def _settle(
@@ -53,8 +55,8 @@ def _settle(
 ) -> list[Verdict]:
     """Let the chooser interchange, a few edges at a time, until it is content."""
     verdicts, changed = [], np.ones(len(tree.across) // 3, bool)
-    for rounds_left in range(R["rounds"], -1, -1):
-        tree.visit(tree.edges_at(changed), True, R["close"])
+    for rounds_left in range(_ROUNDS, -1, -1):
+        tree.visit(tree.edges_at(changed), True, CLOSE)
         seen = survey(tree, learned.values, taxa)
         inputs = chooser_inputs(tree, seen, alignment.patterns)
         logits, supports = chooser.judge(*inputs)
@@ -62,7 +64,7 @@ def _settle(
         gains = tree.fits[seen.slots, :, 0]
         scores = np.where(gains > gains.max(axis=1, keepdims=True) - tie, logits, -1e3)
         choices, leads = scores.argmax(axis=1), scores.max(axis=1) - scores[:, 0]
-        wanted = np.flatnonzero(leads > R["lead"])
+        wanted = np.flatnonzero(leads > _LEAST_LEAD)
         if not (len(wanted) and rounds_left):
             break
         wanted = wanted[np.argsort(-leads[wanted], kind="stable")]
@@ -81,6 +83,7 @@ def refined(
 ) -> tuple[Tree, SubstitutionModel, float]:
     """The refined tree of all taxa with its supports, the model, and the log-likelihood."""
     tree, verdicts = search(alignment, start, learned, chooser)
+    tree.use_all_rates()
     parents, slots = to_parents(tree.across)
     at_slot = np.full(len(tree.across), np.nan)
     for verdict in verdicts[-1:]:
@@ -95,7 +98,9 @@ def refined(
     return Tree(alignment.names, parents, all_lengths, supports), tree.model, tree.log_likelihood()
 
 
-def _support_copies(supports: np.ndarray, parents: np.ndarray, changes: np.ndarray, n_taxa: int, n_distinct: int) -> None:
+def _support_copies(
+    supports: np.ndarray, parents: np.ndarray, changes: np.ndarray, n_taxa: int, n_distinct: int
+) -> None:
     """Give supports to the clades of identical sequences, which `restore_copies` makes the first internal nodes.
 
     With no change on its stem, a clade of k copies is true in about 0.75 / k of simulations; with one, nearly always.

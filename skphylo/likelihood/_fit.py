@@ -10,12 +10,43 @@ from skphylo.likelihood._model import SubstitutionModel
 from skphylo.likelihood._tree_likelihood import TreeLikelihood
 from skphylo.substitution import PROTEIN_MODELS, gtr, protein_model
 
+_LEAST_PATTERNS, _ENOUGH_CELLS = 160, 120_000  # of a sample; cells are taxa × patterns × states
 _STEP = 0.003  # of the finite differences
 # Of the parameters: log stretch, log(1 + 1 / gamma shape), 4 × invariant share, and the logs of five GTR rates.
 _LOWEST = np.array([-np.inf, 0.01, 0.0, *[-5.0] * 5])
 _HIGHEST = np.array([np.inf, 3.0, 3.6, *[6.0] * 5])
 _LONGEST_STEPS = np.array([1.0, 1.0, 1.0, *[1.5] * 5])
 _RATES = np.triu_indices(4, 1)
+
+
+def fitted_tree(patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray) -> TreeLikelihood:
+    """The likelihood of a tree, with a model and lengths that are roughly fitted: on a sample of a large alignment."""
+    sample = _thinned(
+        patterns, max(_LEAST_PATTERNS, _ENOUGH_CELLS // patterns.alphabet.n_states // len(patterns.codes))
+    )
+    tree = TreeLikelihood(sample, parents, lengths, starting_model(patterns))
+    choose_model(tree, patterns)
+    improve_model(tree)  # first: under too much rate variation, long edges would run away and be slow to return
+    for _ in range(2):
+        tree.visit(tree.edges())
+        if improve_model(tree) < 10 - tree.log_likelihood() / 1000:
+            break
+    if sample is not patterns:
+        model, stretch = tree.model, tree.lengths.sum() / 2 / lengths[:-1].sum()
+        del tree
+        tree = TreeLikelihood(patterns, parents, lengths * stretch, model)
+    tree.skip_unlikely_rates()
+    if sample is not patterns:
+        tree.visit(tree.edges())
+    return tree
+
+
+def _thinned(patterns: SitePatterns, size: int) -> SitePatterns:
+    """Every so-manyth site, with weights that stand for all. Patterns are in an order that is as good as random."""
+    if (step := len(patterns.weights) // size) < 2:
+        return patterns
+    weights = np.diff(patterns.weights.cumsum() // step, prepend=0) * step
+    return patterns._replace(codes=patterns.codes[:, weights > 0], weights=weights[weights > 0])
 
 
 def observed_frequencies(patterns: SitePatterns) -> np.ndarray:

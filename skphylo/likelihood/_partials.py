@@ -31,6 +31,8 @@ class Workspace(NamedTuple):
     """For each tip and pattern, a bit for every state that it may have."""
     sites: np.ndarray
     """For each block: the weights; the likelihood from invariant sites; and the last log-likelihoods."""
+    spans: np.ndarray
+    """For each block: the first rate category that counts, and the one after the last."""
     messages: np.ndarray
     table: np.ndarray
     """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient."""
@@ -50,6 +52,12 @@ class Workspace(NamedTuple):
 @inlined
 def _sizes(w: Workspace) -> tuple[int, int]:
     return 4 * len(w.quads), len(w.sites) // (3 * LANES)
+
+
+@inlined
+def _rows(w: Workspace, block: int) -> range:
+    """A block's categories, numbered through all blocks."""
+    return range(block * CATEGORIES + w.spans[2 * block], block * CATEGORIES + w.spans[2 * block + 1])
 
 
 @inlined
@@ -111,16 +119,17 @@ def carry(w: Workspace, out: int, first: int, second: int, length: float) -> Non
             for k in range(n_states - 1):
                 chances += load(w.matrices, k * size + part) * w.scratch[k]
             store(w.matrices, (n_states + 1 + category) * size + part, maximum(chances, _LEAST_CHANCE))
-    for row in range(n_blocks * CATEGORIES):
-        exponent = reinterpret(_multiply(w, first, second, row, 0)) >> 23
-        factor, start = reinterpret(254 - exponent << 23), _start(w, out, row)
-        store(w.messages, start + n_states, reinterpret(_power(w, first, second, row) + exponent - 127))
-        for state in range(0, n_states, 4):
-            a, b, c, d = _four_rows(w, ((n_states + 1 + row % CATEGORIES) * n_states + state) * n_states, 0)
-            store(w.messages, start + state, a * factor)
-            store(w.messages, start + state + 1, b * factor)
-            store(w.messages, start + state + 2, c * factor)
-            store(w.messages, start + state + 3, d * factor)
+    for block in range(n_blocks):
+        for row in _rows(w, block):
+            exponent = reinterpret(_multiply(w, first, second, row, 0)) >> 23
+            factor, start = reinterpret(254 - exponent << 23), _start(w, out, row)
+            store(w.messages, start + n_states, reinterpret(_power(w, first, second, row) + exponent - 127))
+            for state in range(0, n_states, 4):
+                a, b, c, d = _four_rows(w, ((n_states + 1 + row % CATEGORIES) * n_states + state) * n_states, 0)
+                store(w.messages, start + state, a * factor)
+                store(w.messages, start + state + 1, b * factor)
+                store(w.messages, start + state + 2, c * factor)
+                store(w.messages, start + state + 3, d * factor)
 
 
 @subroutine
@@ -130,11 +139,10 @@ def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> 
     for block in range(n_blocks):
         start, invariant = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block + 1)
         top = reinterpret(invariant) - 1 >> 31 << 24  # 0 where a site may be invariant, and otherwise very low
-        for row in range(block * CATEGORIES, (block + 1) * CATEGORIES):
+        for row in _rows(w, block):
             top = maximum(top, _power(w, a, b, row) + _power(w, c, d, row))
         at_zero = invariant * reinterpret(127 + _HEADROOM - maximum(top, 0) << 23)
-        for category in range(CATEGORIES):
-            row = block * CATEGORIES + category
+        for row in _rows(w, block):
             below_top = maximum(_power(w, a, b, row) + _power(w, c, d, row) - top, -127 - _HEADROOM)
             weight = reinterpret(below_top + 127 + _HEADROOM << 23)
             _multiply(w, a, b, row, 0)
@@ -146,7 +154,7 @@ def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> 
             for k in range(0, n_states if any_length else 0, 4):
                 x0, x1, x2, x3 = _four_rows(w, (n_states * n_states + k) * n_states, 0)
                 y0, y1, y2, y3 = _four_rows(w, (n_states * n_states + k) * n_states, n_states)
-                entry = start + 2 + category * n_states + k
+                entry = start + 2 + row % CATEGORIES * n_states + k
                 store(w.table, entry, x0 * y0)
                 store(w.table, entry + 1, x1 * y1)
                 store(w.table, entry + 2, x2 * y2)
@@ -169,7 +177,7 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
     for block in range(n_blocks):
         start, weights = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block)
         chance, slope, curve = load(w.table, start), splat(0.0), splat(0.0)
-        for category in range(n_categories):
+        for category in range(w.spans[2 * block], min(w.spans[2 * block + 1], n_categories)):
             for k in range(n_states - 1):
                 term = category * n_states + k
                 coefficient, at = load(w.table, start + 2 + term), np.uint64(3 * term)

@@ -15,6 +15,7 @@ from skphylo.substitution import discrete_gamma
 
 _ROOMY = 2**29  # bytes; where the tips' messages would take more, they share a few buffers and are worked out anew
 _SHARED_BUFFERS = 6
+_LEAST_POSTERIOR = 0.03  # of a rate category at a pattern, for it to count in a search
 
 
 class TreeLikelihood:
@@ -47,7 +48,7 @@ class TreeLikelihood:
         self.lengths[:-3:3] = self.lengths[self.across[:-3:3]] = np.clip(lengths[:-1], MIN_LENGTH, MAX_LENGTH)
 
         masks = patterns.alphabet.masks.astype(np.int32)
-        tips = np.full((n_tips, n_blocks * LANES), masks[-1])
+        self._tips = tips = np.full((n_tips, n_blocks * LANES), masks[-1])
         tips[:, :n_patterns] = masks[patterns.codes]
         self._constant = (np.bitwise_and.reduce(tips)[:, None] >> np.arange(n_states) & 1).astype(np.float64)
         self.weights = np.zeros(n_blocks * LANES)
@@ -62,6 +63,7 @@ class TreeLikelihood:
             quads=(0,) * (n_states // 4),
             tips=tips.ravel(),
             sites=self._sites.ravel(),
+            spans=np.tile([0, CATEGORIES], n_blocks),
             messages=messages.ravel(),
             table=aligned((n_blocks, 2 + CATEGORIES * n_states, LANES)).ravel(),
             matrices=self._matrices.ravel(),
@@ -86,6 +88,29 @@ class TreeLikelihood:
         self._share = (1 - model.invariant) / CATEGORIES
         self._sites[:, 1] = (self._constant @ matrix.frequencies * (model.invariant / self._share)).reshape(-1, LANES)
         self._workspace.facing[:] = -1
+
+    def skip_unlikely_rates(self) -> None:
+        """Sort the patterns by rate, and let each block leave out the categories that explain none of its patterns.
+
+        On a large tree that halves the work. It lowers the log-likelihood a little, by much the same for every tree.
+        """
+        w, n_blocks = self._workspace, len(self._sites)
+        self.use_all_rates()
+        log_likelihood(w)
+        terms = w.table.reshape(n_blocks, -1, LANES)[:, 2:].reshape(n_blocks, CATEGORIES, -1, LANES)
+        chances = np.einsum("bckl,ck->blc", terms, np.exp(self._constants[1:] * max(self.lengths[0], 1e-3)))
+        chances = chances.reshape(-1, CATEGORIES).clip(min=1e-30)
+        posteriors = chances / chances.sum(axis=1, keepdims=True)
+        order = np.argsort(np.where(self.weights > 0, posteriors @ np.arange(CATEGORIES), -1), kind="stable")
+        self._tips[:], self._constant, self.weights = self._tips[:, order], self._constant[order], self.weights[order]
+        self._sites[:, 0] = self.weights.reshape(-1, LANES)
+        likely = (posteriors[order] > _LEAST_POSTERIOR).reshape(n_blocks, LANES, -1).any(axis=1)
+        w.spans[::2], w.spans[1::2] = likely.argmax(axis=1), CATEGORIES - likely[:, ::-1].argmax(axis=1)
+        self.set_model(self.model)
+
+    def use_all_rates(self) -> None:
+        """Make the likelihood exact again."""
+        self._workspace.spans[::2], self._workspace.spans[1::2], self._workspace.facing[:] = 0, CATEGORIES, -1
 
     def stretch(self, factor: float) -> None:
         """Multiply every length."""

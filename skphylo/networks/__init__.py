@@ -6,6 +6,7 @@ from skphylo.networks._compression import site_pattern_compression
 from skphylo.networks._constructions import hamming_network, transitions_network
 from skphylo.networks._divergences import logdet_divergence, von_neumann_divergence
 from skphylo.networks._losses import LOSSES, Loss, Regularized
+from skphylo.networks._pair_features import MOST_SITES, MOST_TAXA
 from skphylo.networks._s_networks import SequenceNetwork
 from skphylo.networks._sites import OwnNetwork, SiteNetwork
 from skphylo.networks._targets import tree_targets
@@ -14,6 +15,8 @@ from skphylo.networks._weights import load_network, read_tensors, save_network, 
 __all__ = [
     "ARCHITECTURES",
     "LOSSES",
+    "MOST_SITES",
+    "MOST_TAXA",
     "DistanceNetwork",
     "Encoding",
     "Loss",

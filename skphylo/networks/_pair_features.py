@@ -22,7 +22,7 @@ N_PAIR_FEATURES, N_EDGE_FEATURES, N_SUMMARY = N_SHARES + 3 * CLASSES + 10, 3 * C
 
 _COMPARED = N_PAIR_FEATURES - 4
 _CLASS_BOUNDS = (0.08, 0.25, 0.5, 0.75)  # shares of all changes, from the slowest sites up
-_MOST_SITES, _MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
+MOST_SITES, MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
 
 
 class PairFeatures:
@@ -52,7 +52,7 @@ class PairFeatures:
         self._gaps = _distinct_columns(gaps)
         self._n_gaps, self._residues = self._gaps.sum(axis=1), np.einsum("ts,s->t", codes < alphabet.n_states, weights)
 
-        shrink, variable = min(1, _MOST_SITES / self._n_sites), 1 - self._sizes[0] / self._n_sites
+        shrink, variable = min(1, MOST_SITES / self._n_sites), 1 - self._sizes[0] / self._n_sites
         counts, edge_known = guide.edge_counts(classes - 1, CLASSES)
         lengths = (counts[:, 0].sum(axis=1) + 0.1) / (edge_known * self._n_sites)
         self._parents, ends, self._tips = _vertices(guide.across, guide.edges)
@@ -62,7 +62,7 @@ class PairFeatures:
             *np.sqrt(self._sizes[1:] / (variable * self._n_sites + 1)) * 3 - 1,
             *np.log((rates + 0.5) / (rates.mean() + 0.5)),
             np.log(self._n_sites * shrink / 800),
-            np.log(min(self.n_rows, _MOST_TAXA) / 25),
+            np.log(min(self.n_rows, MOST_TAXA) / 25),
             np.log(self._mean / 0.2) / 2,
             np.log(mean_rate * 40 / self.n_rows / self._mean) / 2,
             np.log(variable + 0.01) + 1,
@@ -201,7 +201,7 @@ def _pair_features(counts: np.ndarray, gaps: np.ndarray, sizes: np.ndarray, mean
     features, n_sites = np.empty((len(counts), N_PAIR_FEATURES), np.float32), 1e-9
     for size in sizes:
         n_sites += size
-    shrink = min(1, _MOST_SITES / n_sites)
+    shrink = min(1, MOST_SITES / n_sites)
     for pair in range(len(counts)):
         differing = covered = compared = mismatches = 0.0
         for group in range(CLASSES):

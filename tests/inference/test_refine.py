@@ -76,3 +76,12 @@ def test_any_starting_tree_will_do():
 def test_options_that_do_not_fit_are_refused(options):
     with pytest.raises(ph.InputError):
         ph.infer_tree(ph.Alignment("abc", ["AC", "AG", "AT"]), **options)
+
+
+def test_clades_of_copies_have_supports_too():
+    truth = ph.Tree.from_newick("((a:.1,b:.1):.1,(c:.1,d:.1):.1,e:.1);")
+    alignment = simulate_alignment(truth, hky(3), 500, random_state=0)
+    tree = ph.infer_tree(
+        ph.Alignment([*alignment.names, "a2", "a3"], [*alignment.sequences, *alignment.sequences[:1] * 2])
+    )
+    assert sorted(tree.supports[tree.n_taxa : -1]) == pytest.approx([1 / 3, 1, 1, 1], abs=0.01)

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 
 from skphylo import Alignment, Tree, robinson_foulds
 from skphylo.containers.slots import binary_tree, to_parents
-from skphylo.likelihood import SubstitutionModel, TreeLikelihood, _tree_likelihood, climb, fit_model, starting_model
+from skphylo.likelihood import SubstitutionModel, TreeLikelihood, _tree_likelihood, climb, fitted_tree, starting_model
 from skphylo.simulation import birth_death_tree, simulate_alignment
 from skphylo.substitution import discrete_gamma, gtr, protein_model
 from tests.oracles import site_log_likelihoods
@@ -48,6 +48,16 @@ def test_log_likelihood_is_that_of_plain_pruning(matrix, ambiguous, gamma, invar
     )
 
 
+def test_skipping_unlikely_rates_loses_little_and_can_be_undone():
+    alignment, tree = example(GTR, 120, 400, gamma=0.5)
+    engine = likelihood(alignment, tree, SubstitutionModel(GTR, 0.5, 0.05))
+    exact = engine.log_likelihood()
+    engine.skip_unlikely_rates()
+    assert exact - 2 < engine.log_likelihood() < exact - 1e-3
+    engine.use_all_rates()
+    assert engine.log_likelihood() == pytest.approx(exact, rel=1e-7)
+
+
 def test_a_deep_ladder_does_not_underflow():
     n_taxa = 1500
     parents = [n_taxa, *range(n_taxa, 2 * n_taxa - 1), *range(n_taxa + 1, 2 * n_taxa - 1), -1]
@@ -73,11 +83,19 @@ def test_fitted_lengths_are_those_of_a_general_optimiser():
 
 def test_the_model_is_recovered():
     alignment, tree = example(GTR, 12, 20_000, gamma=0.7)
-    fit_model(engine := likelihood(alignment, tree), alignment.patterns)
+    engine = fitted_tree(alignment.patterns, *binary_tree(tree, names_by_row(alignment)))
     np.testing.assert_allclose(engine.model.matrix.exchangeabilities, GTR.exchangeabilities, rtol=0.12)
     rates = discrete_gamma(engine.model.gamma) / (1 - engine.model.invariant)
     assert (1 - engine.model.invariant) * np.mean(rates**2) - 1 == pytest.approx(discrete_gamma(0.7).var(), rel=0.2)
     assert str(engine.model).startswith("GTR{1.")
+
+
+def test_equal_rates_are_recovered_from_saturated_data():
+    tree = birth_death_tree(20, diameter=8, random_state=0)
+    alignment = simulate_alignment(tree, gtr([1] * 6, [1] * 4), 1000, random_state=0)
+    engine = fitted_tree(alignment.patterns, *binary_tree(tree, names_by_row(alignment)))
+    assert engine.model.gamma > 20
+    assert engine.lengths.max() < 5
 
 
 @pytest.mark.parametrize(
@@ -87,7 +105,7 @@ def test_the_model_is_recovered():
 )
 def test_the_protein_matrix_is_recovered(matrix):
     alignment, tree = example(matrix, 10, 600, gamma=1.0)
-    fit_model(engine := likelihood(alignment, tree), alignment.patterns)
+    engine = fitted_tree(alignment.patterns, *binary_tree(tree, names_by_row(alignment)))
     assert engine.model.matrix.name == matrix.name
 
 
