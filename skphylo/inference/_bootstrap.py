@@ -29,7 +29,7 @@ def bootstrap(
 ) -> Tree:
     """A tree whose supports are the shares of bootstrap replicates that have each split.
 
-    An edge that parts identical sequences gets no support, and an edge of length 0 in a replicate does not count.
+    An edge that parts identical sequences gets support 0, and an edge of length 0 in a replicate does not count.
 
     Parameters
     ----------
@@ -59,7 +59,7 @@ def bootstrap(
     tree = _as_function(estimator)(alignment) if tree is None else tree
     options = {"random_state": random_state, "n_jobs": n_jobs, "progress": progress}
     tree = add_supports(as_tree(tree), bootstrap_trees(alignment, estimator, n_replicates, **options))
-    supports = np.where(_parts_copies(tree, alignment), np.nan, tree.supports)
+    supports = tree.supports * ~_parts_copies(tree, alignment)
     return Tree(tree.names, tree.parents, tree.lengths, supports, tree.labels)
 
 

@@ -1,6 +1,5 @@
 """Refinement: a climb by likelihood, the chooser's word on what that leaves in doubt, and a support for every edge."""
 
-from math import comb, exp
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +35,7 @@ def search(
     patterns = alignment.patterns
     taxa = representatives(alignment)
     parents, lengths = binary_tree(start, [alignment.names[taxon] for taxon in taxa])
-    tree = fitted_tree(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / alignment.n_sites))
+    tree = fitted_tree(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / patterns.weights.sum()))
     if len(taxa) == 3:
         return tree, []
 
@@ -91,27 +90,20 @@ def refined(
     lengths = [float(f"{length:.6g}") if length > MIN_LENGTH else 0.0 for length in tree.lengths[slots].tolist()]
     core = Tree(map(str, range(len(alignment.patterns.codes))), parents, lengths, at_slot[slots])
     parents, all_lengths = restore_copies(alignment.names, alignment.patterns.rows, core.parents, core.lengths)
-    supports = np.full(len(parents), np.nan)
-    supports[core.n_taxa - core.n_nodes :] = core.supports[core.n_taxa :]
-    _support_copies(supports, parents, all_lengths * tree.weights.sum(), alignment.n_taxa, core.n_taxa)
+    copies = _copy_supports(parents, all_lengths * tree.weights.sum(), alignment.n_taxa, alignment.n_taxa - core.n_taxa)
+    supports = np.concatenate([np.full(alignment.n_taxa, np.nan), copies, core.supports[core.n_taxa :]])
     supports[-1] = all_lengths[-1] = np.nan
     return Tree(alignment.names, parents, all_lengths, supports), tree.model, tree.log_likelihood()
 
 
-def _support_copies(
-    supports: np.ndarray, parents: np.ndarray, changes: np.ndarray, n_taxa: int, n_distinct: int
-) -> None:
-    """Give supports to the clades of identical sequences, which `restore_copies` makes the first internal nodes.
+def _copy_supports(parents: np.ndarray, changes: np.ndarray, n_taxa: int, n_copies: int) -> np.ndarray:
+    """The supports of the clades of identical sequences, which `restore_copies` makes the first internal nodes.
 
     With no change on its stem, a clade of k copies is true in about 0.75 / k of simulations; with one, nearly always.
-    The data say nothing of the clades inside it, which have their chance under a Yule tree.
+    The clades inside it are arbitrary.
     """
-    nodes, sizes = range(n_taxa, 2 * n_taxa - n_distinct), [1] * n_taxa + [0] * len(parents)
+    nodes, sizes = slice(n_taxa, n_taxa + n_copies), (np.arange(len(parents)) < n_taxa).astype(int)
     for node in range(nodes.stop):
         sizes[parents[node]] += sizes[node]
-    tops: dict[int, int] = {}
-    for node in reversed(nodes):
-        top = tops[node] = tops.get(parents[node], node)
-        size, whole = sizes[node], sizes[top]
-        inside = 1 if node == top else 2 * whole / (size * (size + 1) * comb(whole, size))
-        supports[node] = round(inside * (1 - (1 - 0.75 / whole) * exp(-3 * changes[top])), 3)
+    whole = 1 - (1 - 0.75 / sizes[nodes]) * np.exp(-3 * changes[nodes])
+    return whole.round(3) * (parents[nodes] >= nodes.stop)

@@ -16,8 +16,8 @@ from skphylo.networks._base import DistanceNetwork, Encoding, Prediction
 from skphylo.networks._inferring import inferring
 from skphylo.networks._triangle import Block, Memory, TriangleLayer, mix, pick, zeroed
 
-_ANCHORS = 64  # the taxa that triangle layers attend over; rows are in an order that is as good as random
-_BLOCK_PAIRS, _LEAST_ROWS = 8192, 4  # pairs in flight at once, which keeps their states in the cache
+_BAND = 1024  # the network sees the pairs that are at most about this far apart in the order of the guide's tips
+_BLOCK_PAIRS = 8192  # pairs in flight at once, which keeps their states in the cache
 
 
 @dataclass
@@ -33,8 +33,8 @@ class PairCountsNetwork(DistanceNetwork):
     """Distances from the counts of residue pairs in each rate class, and from a parsimony guide tree.
 
     A first estimate blends two sums with learned weights: a pair's mismatches, by class and kind, and the guide's edges
-    between the pair. Triangle layers then correct it from the pairs around it. Time is quadratic in the taxa, and
-    hardly depends on the sites.
+    between the pair. Triangle layers then correct it from the pairs around it. Time hardly depends on the sites.
+    Past a thousand taxa, pairs that lie far apart in the guide get its path length alone.
 
     Parameters
     ----------
@@ -63,15 +63,15 @@ class PairCountsNetwork(DistanceNetwork):
 
     def encode(self, alignment: Alignment) -> Encoding:
         source = features.PairFeatures(alignment.patterns)
-        return Encoding(source.whole | source.block(0, source.n_rows), alignment.patterns.rows)
+        return Encoding(source.whole | source.block(0, source.n_rows, source.n_rows), source.rows)
 
     def forward(self, **inputs: Tensor) -> Prediction:
         n_rows = inputs["tips"].shape[1]
-        n_anchors = min(n_rows, _ANCHORS)
+        n_anchors = min(n_rows, features.ANCHORS)
         if self.training and torch.rand(()) < 0.2:  # as on a large alignment, where few taxa are anchors
             n_anchors = max(int(n_anchors * torch.rand(()) ** 2), 3)
-        distances, shared = self._run(inputs, _block(n_rows, 0, n_rows, n_anchors, self.device))
-        square = _block(n_rows, 0, n_rows, n_rows, self.device).to_anchors
+        distances, shared = self._run(inputs, _block(0, n_rows, n_rows, n_anchors, self.device))
+        square = _block(0, n_rows, n_rows, n_rows, self.device).to_anchors
         matrix = pick(distances, square).view(-1, n_rows, n_rows)
         return Prediction(matrix * (1 - torch.eye(n_rows, device=matrix.device)), self.temperature(shared.context))
 
@@ -83,20 +83,34 @@ class PairCountsNetwork(DistanceNetwork):
         source = features.PairFeatures(alignment.patterns, n_jobs)
         whole, matrix, starts = self.as_batch(source.whole), np.zeros((n_rows, n_rows)), [0]
         while (start := starts[-1]) < n_rows:
-            starts.append(min(n_rows, max(start + _LEAST_ROWS, start + _BLOCK_PAIRS // (n_rows - start), _ANCHORS)))
+            starts.append(min(n_rows, max(start + _BLOCK_PAIRS // min(n_rows - start, _BAND), features.ANCHORS)))
 
         def fill(start: int, stop: int, shared: _Shared | None) -> _Shared:
-            block = (Block.of if n_rows > _ANCHORS else _block)(n_rows, start, stop, min(n_rows, _ANCHORS), device)
-            inputs, first, second = source.block(start, stop), block.first.cpu().numpy(), block.second.cpu().numpy()
+            end, n_anchors = min(stop + _BAND, n_rows) if start else n_rows, min(n_rows, features.ANCHORS)
+            block = (Block.of if n_rows > n_anchors else _block)(start, stop, end, n_anchors, device)
+            inputs, first, second = (
+                source.block(start, stop, end),
+                block.first.cpu().numpy(),
+                block.second.cpu().numpy(),
+            )
             with inferring():
                 distances, shared = self._run(whole | self.as_batch(inputs), block, shared)
             apart = ~source.alike(first, second, inputs["pairs"])
             matrix[first, second] = matrix[second, first] = distances[0].cpu().numpy() * apart
+            if end < n_rows:
+                paths = along_guide(start, stop, shared)[:, end:] * scale
+                matrix[start:stop, end:], matrix[end:, start:stop] = paths, paths.T
             return shared
 
+        def along_guide(start: int, stop: int, shared: _Shared) -> np.ndarray:
+            depths = shared.depths[0, 0].cpu().double().numpy()
+            tips = depths[source.whole["tips"]]
+            return np.abs(tips[start:stop, None] + tips - 2 * depths[source.meetings(start, stop)])
+
         shared = fill(0, starts[1], None)
+        scale = matrix[: starts[1]].sum() / along_guide(0, starts[1], shared).sum() if n_rows > _BAND else 1
         thread_map(lambda rows: fill(rows[0], rows[1], shared), pairwise(starts[1:]), n_jobs)
-        return matrix, alignment.patterns.rows
+        return matrix, source.rows
 
     def _run(self, inputs: dict[str, Tensor], block: Block, shared: _Shared | None = None) -> tuple[Tensor, _Shared]:
         pairs, (mean, quantum) = inputs["pairs"].movedim(-1, 0).contiguous(), inputs["scales"].T[..., None]
@@ -124,7 +138,7 @@ class PairCountsNetwork(DistanceNetwork):
     def _survey(self, inputs: dict[str, Tensor], hidden: Tensor, block: Block) -> _Shared:
         """Describe the whole alignment, weigh the guide's edges, and sum them from tip 0 to each vertex."""
         summary, edges = inputs["summary"], inputs["edges"]
-        anchored = summary.new_full((len(summary), 1), np.log(max(block.n_anchors / block.n_rows, 0.05)))
+        anchored = summary.new_full((len(summary), 1), np.log(max(block.n_anchors / block.end, 0.05)))
         context = self.summarise(torch.cat([summary, anchored, hidden.relu().mean(dim=-1).T], dim=-1))
         weights = self.weigh_edges(torch.cat([edges, context[:, None].expand(-1, edges.shape[1], -1)], dim=-1))
         lengths = inputs["lengths"] * weights.movedim(-1, 0).clamp(max=5).exp()
@@ -139,5 +153,5 @@ def _perceptron(*sizes: int) -> nn.Sequential:
 
 @lru_cache(maxsize=256)
 @torch.inference_mode(False)  # training may meet the same tensors later
-def _block(n_rows: int, start: int, stop: int, n_anchors: int, device: torch.device) -> Block:
-    return Block.of(n_rows, start, stop, n_anchors, device)
+def _block(start: int, stop: int, end: int, n_anchors: int, device: torch.device) -> Block:
+    return Block.of(start, stop, end, n_anchors, device)

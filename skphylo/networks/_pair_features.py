@@ -15,11 +15,13 @@ from skphylo.distances import LEAST_SIGNAL, PairCounter, estimate_unshared
 from skphylo.parsimony import FitchTree
 from skphylo.substitution import protein_model
 
+ANCHORS = 64  # the taxa that triangle layers attend over
 CLASSES, KINDS = 5, 5  # of variable sites, and of mismatches
 N_SHARES = CLASSES * KINDS  # a pair's first features: the share of its mismatches in each class and kind
 DISTANCE, OVERLAP, GAPS = range(N_SHARES, N_SHARES + 3)  # its next three, which are used as they are
 N_PAIR_FEATURES, N_EDGE_FEATURES, N_SUMMARY = N_SHARES + 3 * CLASSES + 10, 3 * CLASSES + 11, 2 * CLASSES + 8
 
+_COUNTED_AT_ONCE = 256  # pairs, whose counts of amino acids then stay in the cache
 _COMPARED = N_PAIR_FEATURES - 4
 _CLASS_BOUNDS = (0.08, 0.25, 0.5, 0.75)  # shares of all changes, from the slowest sites up
 MOST_SITES, MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
@@ -32,6 +34,8 @@ class PairFeatures:
     ----------
     whole : dict of ndarray
         The inputs that describe the whole alignment and its guide tree.
+    rows : ndarray
+        Each taxon's row. The first `ANCHORS` rows are as good as random, and the rest are in the order of the guide.
     """
 
     def __init__(self, patterns: SitePatterns, n_jobs: int | None = 1) -> None:
@@ -42,6 +46,9 @@ class PairFeatures:
         self._mean = rough.sum() / (self.n_rows * (self.n_rows - 1)) + 1 / self._n_sites
         guide = FitchTree(patterns, join_neighbors(rough, "bionj" if self.n_rows <= 1000 else "nj")[0])
         del rough
+        self._parents, ends, tips = _vertices(guide.across, guide.edges)
+        order = np.argsort(tips * (np.arange(self.n_rows) >= ANCHORS), kind="stable")
+        codes, self._tips, self.rows = codes[order], tips[order], order.argsort()[patterns.rows]
 
         gaps = codes == alphabet.missing
         known = 1 - gaps.mean(axis=0)
@@ -55,7 +62,6 @@ class PairFeatures:
         shrink, variable = min(1, MOST_SITES / self._n_sites), 1 - self._sizes[0] / self._n_sites
         counts, edge_known = guide.edge_counts(classes - 1, CLASSES)
         lengths = (counts[:, 0].sum(axis=1) + 0.1) / (edge_known * self._n_sites)
-        self._parents, ends, self._tips = _vertices(guide.across, guide.edges)
         rates = np.bincount(classes, scores * weights, CLASSES + 1)[1:] / (self._sizes[1:] + 0.1)
         mean_rate = scores @ weights / self._n_sites + 1e-3
         summary = [
@@ -79,15 +85,21 @@ class PairFeatures:
             "tips": self._tips,
         }
 
-    def block(self, start: int, stop: int) -> dict[str, np.ndarray]:
-        """The inputs for the pairs (i, j) with start ≤ i < stop and i ≤ j, row by row."""
-        first, second, meetings = _pairs_and_meetings(self._parents, self._tips, start, stop)
-        kinds = _kinds(self._alphabet)
-        counts = self._counter.count(first, second).reshape(-1, len(kinds)) @ kinds
-        shared = self._gaps[start:stop] @ self._gaps[start:].T
-        gaps = self._n_gaps[first] + self._n_gaps[second] - 2 * shared[first - start, second - start]
-        counts = counts.reshape(len(first), CLASSES + 1, -1)
-        return {"pairs": _pair_features(counts, gaps, self._sizes, self._mean, self._ceiling), "meetings": meetings}
+    def block(self, start: int, stop: int, end: int) -> dict[str, np.ndarray]:
+        """The inputs for the pairs (i, j) with start ≤ i < stop and i ≤ j < end, row by row."""
+        rows, columns = np.nonzero(np.arange(stop - start)[:, None] <= np.arange(end - start))
+        first, second, kinds = rows + start, columns + start, _kinds(self._alphabet)
+        parts = (slice(pair, pair + _COUNTED_AT_ONCE) for pair in range(0, len(first), _COUNTED_AT_ONCE))
+        counts = [self._counter.count(first[part], second[part]).reshape(-1, len(kinds)) @ kinds for part in parts]
+        shared = self._gaps[start:stop] @ self._gaps[start:end].T
+        gaps = self._n_gaps[first] + self._n_gaps[second] - 2 * shared[rows, columns]
+        by_class = np.concatenate(counts).reshape(len(first), CLASSES + 1, -1)
+        pairs = _pair_features(by_class, gaps, self._sizes, self._mean, self._ceiling)
+        return {"pairs": pairs, "meetings": self.meetings(start, stop)[rows, second]}
+
+    def meetings(self, start: int, stop: int) -> np.ndarray:
+        """For each of these rows and every row, the vertex of the guide at which their paths to tip 0 meet."""
+        return _meetings(self._parents, self._tips, start, stop)
 
     def alike(self, first: np.ndarray, second: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         """Which pairs of a block have no mismatch, over at least three quarters of either sequence."""
@@ -177,22 +189,18 @@ def _vertices(across: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 @kernel
-def _pairs_and_meetings(
-    parents: np.ndarray, tips: np.ndarray, start: int, stop: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pairs of a block, and the vertex at which the paths from each pair's tips to tip 0 meet."""
-    pairs = np.empty((3, (stop - start) * (2 * len(tips) - start - stop + 1) // 2), np.int64)
-    meeting, marked_by, pair = np.zeros(len(parents), np.int64), np.zeros(len(parents), np.int64), 0
+def _meetings(parents: np.ndarray, tips: np.ndarray, start: int, stop: int) -> np.ndarray:
+    meetings = np.empty((stop - start, len(tips)), np.int64)
+    meeting, marked_by = np.zeros(len(parents), np.int64), np.zeros(len(parents), np.int64)
     for i in range(start, stop):
         vertex = tips[i]
         while vertex:
             marked_by[vertex], vertex = i, parents[vertex]
         for vertex in range(1, len(parents) if i else 0):
             meeting[vertex] = vertex if marked_by[vertex] == i else meeting[parents[vertex]]
-        for j in range(i, len(tips)):
-            pairs[0, pair], pairs[1, pair], pairs[2, pair] = i, j, meeting[tips[j]]
-            pair += 1
-    return pairs[0], pairs[1], pairs[2]
+        for j, tip in enumerate(tips):
+            meetings[i - start, j] = meeting[tip]
+    return meetings
 
 
 @vector_kernel

@@ -16,27 +16,27 @@ _TERMS = 5
 
 
 class Block(NamedTuple):
-    """The pairs (i, j) with start ≤ i < stop and i ≤ j. The anchors are the first rows, and lie in the first block."""
+    """The pairs (i, j) with start ≤ i < stop and i ≤ j < end. The first block has all pairs with the anchors."""
 
-    n_rows: int
     start: int
     stop: int
+    end: int
     n_anchors: int
     first: Tensor
     second: Tensor
     cells: Tensor
-    """Each pair's place in the rectangle of rows start … stop and columns start … n_rows."""
+    """Each pair's place in the rectangle of rows start … stop and columns start … end."""
     to_anchors: Tensor
     """In the first block, the place of each taxon's pair with each anchor."""
 
     @classmethod
-    def of(cls, n_rows: int, start: int, stop: int, n_anchors: int, device: torch.device) -> "Block":
-        first, second = torch.triu_indices(stop - start, n_rows - start, device=device)
-        taxa, anchors = torch.arange(0 if start else n_rows, device=device), torch.arange(n_anchors, device=device)
+    def of(cls, start: int, stop: int, end: int, n_anchors: int, device: torch.device) -> "Block":
+        first, second = torch.triu_indices(stop - start, end - start, device=device)
+        taxa, anchors = torch.arange(0 if start else end, device=device), torch.arange(n_anchors, device=device)
         low, high = torch.minimum(taxa[:, None], anchors), torch.maximum(taxa[:, None], anchors)
-        to_anchors = (low * n_rows - low * (low + 1) // 2 + high).flatten()
-        cells = first * (n_rows - start) + second
-        return cls(n_rows, start, stop, n_anchors, first + start, second + start, cells, to_anchors)
+        to_anchors = (low * end - low * (low + 1) // 2 + high).flatten()
+        cells = first * (end - start) + second
+        return cls(start, stop, end, n_anchors, first + start, second + start, cells, to_anchors)
 
 
 class Memory(NamedTuple):
@@ -73,7 +73,7 @@ class TriangleLayer(nn.Module):
         )
         logits, learned = offers.split(2 * self.heads)
         offers = pick(torch.cat([logits.clamp(-12, 12).exp(), learned, distances]), block.to_anchors)
-        own, other, learned, distances = offers.unflatten(-1, (block.n_rows, -1)).split(self.heads)
+        own, other, learned, distances = offers.unflatten(-1, (block.end, -1)).split(self.heads)
         means = distances.mean(dim=-1, keepdim=True)
         centred = distances - means - means[:, :, : block.n_anchors].mT
         answers = torch.stack([other, other * distances, other * centred, other * learned])
@@ -104,9 +104,9 @@ class TriangleLayer(nn.Module):
 
 def _attend(memory: Memory, block: Block) -> Tensor:
     """The weighted sums from both ends of each pair, of shape (values, heads, batch, pairs)."""
-    (asking, answering, _), rows, columns = memory, slice(block.start, block.stop), slice(block.start, None)
+    (asking, answering, _), rows, columns = memory, slice(block.start, block.stop), slice(block.start, block.end)
     forth = asking[..., rows, :] @ answering[..., columns, :].mT
-    back = forth.mT if block.stop == block.n_rows else answering[..., rows, :] @ asking[..., columns, :].mT
+    back = forth.mT if block.stop == block.end else answering[..., rows, :] @ asking[..., columns, :].mT
     return pick((forth + back).flatten(-2), block.cells)
 
 

@@ -91,7 +91,7 @@ def test_copies_are_kept_at_distance_zero_without_support(read, distance, infer)
         assert not tree.distances().reorder(alignment.names).values[same].any()
         among = [values for side, values in by_split(tree, tree.supports).items() if copies & side and copies - side]
         assert among
-        assert all(np.isnan(support) for values in among for support in values)
+        assert not any(support > 0 for values in among for support in values)
 
 
 def test_one_two_and_three_taxa_give_the_trivial_tree(cases, read, infer):

@@ -84,4 +84,4 @@ def test_clades_of_copies_have_supports_too():
     tree = ph.infer_tree(
         ph.Alignment([*alignment.names, "a2", "a3"], [*alignment.sequences, *alignment.sequences[:1] * 2])
     )
-    assert sorted(tree.supports[tree.n_taxa : -1]) == pytest.approx([1 / 3, 1, 1, 1], abs=0.01)
+    assert sorted(tree.supports[tree.n_taxa : -1]) == pytest.approx([0, 1, 1, 1], abs=0.01)

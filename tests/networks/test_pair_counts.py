@@ -33,7 +33,7 @@ def test_streaming_in_blocks_and_on_threads_gives_the_forward_pass(monkeypatch):
     survey = network._survey  # the context is a mean over the first block, so hold it fixed while the blocks change
     with torch.no_grad():
         shared = network._run(
-            network.as_batch(network.encode(alignment).inputs), _pair_counts._block(90, 0, 90, 64, network.device)
+            network.as_batch(network.encode(alignment).inputs), _pair_counts._block(0, 90, 90, 64, network.device)
         )[1]
     monkeypatch.setattr(_pair_counts, "_BLOCK_PAIRS", 100)
     monkeypatch.setattr(network, "_survey", lambda *_: _pair_counts._Shared(shared.context, shared.depths))
@@ -42,6 +42,18 @@ def test_streaming_in_blocks_and_on_threads_gives_the_forward_pass(monkeypatch):
     assert (streamed > 0).mean() > 0.98
     monkeypatch.setattr(network, "_survey", survey)
     np.testing.assert_array_equal(network.distances(alignment, n_jobs=2)[0], network.distances(alignment)[0])
+
+
+def test_pairs_beyond_the_band_get_much_the_same_distances_from_the_guide(monkeypatch):
+    alignment = make_alignments(1, n_taxa=200, n_sites=1000, clock="none", diameter=1, random_state=0)[0][0]
+    monkeypatch.setattr(_pair_counts, "_BLOCK_PAIRS", 500)
+    full = pairwise_distances(alignment).values
+    monkeypatch.setattr(_pair_counts, "_BAND", 30)
+    banded = pairwise_distances(alignment).values
+    far = np.abs(banded - full) > 1e-4
+    assert 0.1 < far.mean() < 0.4
+    assert np.abs(np.log(banded[far] / full[far])).mean() < 0.1
+    np.testing.assert_array_equal(banded, banded.T)
 
 
 @pytest.mark.parametrize("model", ["hky", "lg"])
