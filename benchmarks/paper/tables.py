@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import skphylo as ph
+from benchmarks.iqtree import iqtree
 from benchmarks.paper.cells import Cell, score_matrices, score_trees
 from benchmarks.paper.published import CONDITIONS, TABLE_1, TABLE_2, TABLE_3
 from skphylo.networks import new_network
@@ -77,10 +78,8 @@ def _iqtree(run, condition):
     if run.python312 is None:
         with lzma.open(run.sets.parent / "peers" / f"{condition}.iqtree_fast.jsonl.xz", "rt") as lines:
             return score_trees([json.loads(line)["tree"] for line in islice(lines, len(truths))], truths)
-    lines = "".join(json.dumps(dict(zip(a.names, a.sequences, strict=True))) + "\n" for a in alignments)
-    command = [run.python312, "-I", Path(__file__).with_name("iqtree.py"), IQTREE_MODELS[condition]]
-    output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return score_trees(output.splitlines(), truths)
+    with iqtree(run.python312) as ask:
+        return score_trees([ask(alignment, IQTREE_MODELS[condition])["tree"] for alignment in alignments], truths)
 
 
 def _memory(architecture):
