@@ -3,13 +3,14 @@
     python -m benchmarks.beside_peers SETS/*.jsonl.xz --python312 ../peers/bin/python [--every 4]
 
 The peers are told the model's family. IQ-TREE is timed on DNA alone: on proteins it is several times slower than
-VeryFastTree. The last column is the largest relative gap between our log-likelihood and IQ-TREE's for our tree and model,
-over the first three alignments.
+VeryFastTree. The last column is the largest relative gap between our log-likelihood and IQ-TREE's for our tree and
+model, over the first three alignments. An alignment on which a peer fails or hangs is named, and left out.
 """
 
 import argparse
 import re
 import subprocess
+import sys
 import time
 import warnings
 from pathlib import Path
@@ -47,6 +48,14 @@ def likelihood_gap(record: dict, ask_iqtree) -> float:
     return abs(ours / ask_iqtree(alignment, str(model), bare.to_newick())["log_likelihood"] - 1)
 
 
+def measured(measure, records: list[dict], ask_iqtree):
+    for record in records:
+        try:
+            yield measure(record, ask_iqtree)
+        except (subprocess.TimeoutExpired, ChildProcessError) as error:
+            print(f"{record['id']} is left out: {error}", file=sys.stderr)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
@@ -61,13 +70,9 @@ def main() -> None:
     )
     with iqtree(options.python312) as ask_iqtree:
         for path in options.sets:
-            records, times = read_set(path), []
-            gap = max(likelihood_gap(record, ask_iqtree) for record in records[:3])  # which also warms up
-            for record in records[:: options.every]:
-                try:
-                    times.append(time_all(record, ask_iqtree))
-                except (subprocess.TimeoutExpired, ChildProcessError) as error:
-                    print(f"{record['id']} is left out: {error}")
+            records = read_set(path)
+            gap = max(measured(likelihood_gap, records[:3], ask_iqtree))  # which also warms up
+            times = list(measured(time_all, records[:: options.every], ask_iqtree))
             means = np.mean(times, axis=0)
             cells = [f"{value:.1f}" for value in (*means * 1e3, *np.nanmin(means[2:]) / means[:2])]
             print("|", " | ".join([path.name.split(".")[0], *cells, f"{gap:.0e}"]), "|", flush=True)
