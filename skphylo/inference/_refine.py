@@ -13,8 +13,10 @@ from skphylo.networks.chooser import Chooser
 from skphylo.substitution import discrete_gamma
 
 _CERTAIN = 2.0  # the lead of an edge under the learned distances, in units of sampling noise, that spares it the climb
-_TIE = 5.0  # the log-likelihood that the chooser may give up at one edge
-_LEAST_LEAD = 0.1  # in the chooser's logits, for which it interchanges
+_LEAST_MARGIN = 0.05  # the log-likelihood that a move of the climb must gain
+_TIE = 5.0  # the log-likelihood, beyond that margin, that the chooser may give up at one edge
+_DEFERENCE = 1.0  # the logits that it needs to overrule the likelihood: no prior fits real data as it does simulations
+_LEAST_LEAD = 0.02  # in the chooser's logits, for which it interchanges
 _ROUNDS = 5  # of the chooser's interchanges
 
 
@@ -43,14 +45,19 @@ def search(
     certain = seen.slots[seen.excess[:, 1:].min(axis=1) > _CERTAIN]
     # Where even the slowest sites are near saturation, a small gain is as likely to be chance: the prior knows better.
     saturation = 2 * seen.depth * discrete_gamma(tree.model.gamma)[0]
-    margin = min(0.05 + 0.3 * saturation**4, 20)
+    margin = min(_LEAST_MARGIN + 0.3 * saturation**4, 20)
     climb(tree, certain, margin)
     improve_model(tree)
-    return tree, _settle(tree, alignment, learned, taxa, chooser, _TIE + margin)
+    return tree, _settle(tree, alignment, learned, taxa, chooser, margin)
 
 
 def _settle(
-    tree: TreeLikelihood, alignment: Alignment, learned: DistanceMatrix, taxa: np.ndarray, chooser: Chooser, tie: float
+    tree: TreeLikelihood,
+    alignment: Alignment,
+    learned: DistanceMatrix,
+    taxa: np.ndarray,
+    chooser: Chooser,
+    margin: float,
 ) -> list[Verdict]:
     """Let the chooser interchange, a few edges at a time, until it is content."""
     verdicts, changed = [], np.ones(len(tree.across) // 3, bool)
@@ -60,8 +67,9 @@ def _settle(
         inputs = chooser_inputs(tree, seen, alignment.patterns)
         logits, supports = chooser.judge(*inputs)
         verdicts.append(Verdict(tree.across.copy(), seen.slots, *inputs, supports))
-        gains = tree.fits[seen.slots, :, 0]
-        scores = np.where(gains > gains.max(axis=1, keepdims=True) - tie, logits, -1e3)
+        behind = tree.fits[seen.slots, :, 0].max(axis=1, keepdims=True) - tree.fits[seen.slots, :, 0]
+        doubt = _DEFERENCE * _LEAST_MARGIN / margin * np.minimum(5 * behind, 1)
+        scores = np.where(behind < _TIE + margin, logits - doubt, -1e3)
         choices, leads = scores.argmax(axis=1), scores.max(axis=1) - scores[:, 0]
         wanted = np.flatnonzero(leads > _LEAST_LEAD)
         if not (len(wanted) and rounds_left):

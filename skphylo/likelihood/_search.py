@@ -5,8 +5,8 @@ import numpy as np
 from skphylo.likelihood._tree_likelihood import TreeLikelihood
 
 CLOSE = 4.0  # a pairing that is less than this behind, in log-likelihood, gets all its five lengths fitted
-_CLOSE_GRAFT = 3.0  # likewise for a regraft
-_REACH = 10.0  # a subtree is carried no further once it has lost this much
+_CLOSE_GRAFT = 7.0  # likewise for a regraft
+_REACH = 16.0  # a subtree is carried no further once it has lost this much
 _ROUNDS = 4  # of regrafts
 
 
