@@ -1,4 +1,4 @@
-"""CPU time on the benchmark sets beside the peers', one alignment at a time in turn; and a check of the likelihood.
+"""CPU time on the benchmark sets beside the peers', ten alignments at a time in turn; and a check of the likelihood.
 
     python -m benchmarks.beside_peers SETS/*.jsonl.xz --python312 ../peers/bin/python [--every 4]
 
@@ -24,20 +24,28 @@ from benchmarks.speed.losses import read_set
 from benchmarks.speed.worker import cpu_seconds
 
 
-def time_all(record: dict, ask_iqtree) -> list[float]:
-    """The seconds of the learned tree, the refined tree, VeryFastTree and IQ-TREE."""
-    seconds = []
-    for refine in (False, True):
-        start = time.process_time()
-        ph.infer_tree(alignment := ph.Alignment(record["names"], record["sequences"]), refine=refine)
-        seconds.append(time.process_time() - start)
+def time_skphylo(record: dict, refine: bool) -> float:
+    start = time.process_time()
+    ph.infer_tree(ph.Alignment(record["names"], record["sequences"]), refine=refine)
+    return time.process_time() - start
+
+
+def time_peers(record: dict, ask_iqtree) -> tuple[dict, list[float]]:
+    """The record, and the seconds of VeryFastTree and IQ-TREE."""
+    alignment = ph.Alignment(record["names"], record["sequences"])
     is_dna = alignment.alphabet.name == "dna"
     family = re.sub(r"\{.*?\}", "", record.get("model") or "GTR+G").replace("G32", "G")
     flags = ["-nt", *["-gtr"] * (family != "JC")] if is_dna else ["-lg"]
     command = [VFT_BINARY, "-threads", "1", "-quiet", "-nosupport", *flags, *["-nocat"] * ("+G" not in family)]
     fasta, start = "".join(map(">{}\n{}\n".format, record["names"], record["sequences"])), cpu_seconds()
     subprocess.run(command, input=fasta, capture_output=True, text=True, check=True, timeout=30)  # it can hang
-    return [*seconds, cpu_seconds() - start, ask_iqtree(alignment, family)["seconds"] if is_dna else np.nan]
+    return record, [cpu_seconds() - start, ask_iqtree(alignment, family)["seconds"] if is_dna else np.nan]
+
+
+def time_all(records: list[dict], ask_iqtree) -> np.ndarray:
+    """For each record, the seconds of the learned tree, the refined tree and the peers."""
+    records, peers = zip(*measured(time_peers, records, ask_iqtree), strict=True)
+    return np.column_stack([*([time_skphylo(record, refine) for record in records] for refine in (False, True)), peers])
 
 
 def likelihood_gap(record: dict, ask_iqtree) -> float:
@@ -72,7 +80,8 @@ def main() -> None:
         for path in options.sets:
             records = read_set(path)
             gap = max(measured(likelihood_gap, records[:3], ask_iqtree))  # which also warms up
-            times = list(measured(time_all, records[:: options.every], ask_iqtree))
+            records = records[:: options.every]
+            times = np.vstack([time_all(records[i : i + 10], ask_iqtree) for i in range(0, len(records), 10)])
             means = np.mean(times, axis=0)
             cells = [f"{value:.1f}" for value in (*means * 1e3, *np.nanmin(means[2:]) / means[:2])]
             print("|", " | ".join([path.name.split(".")[0], *cells, f"{gap:.0e}"]), "|", flush=True)
