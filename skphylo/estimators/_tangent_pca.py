@@ -38,7 +38,7 @@ class TangentPhylogeneticPCA(BasePCA):
     ----------
     root_ : ndarray
         A point of the manifold.
-    components_ : ndarray of shape (n_components, *manifold.shape)
+    components_ : ndarray of shape (n_components,) + manifold.shape
         Tangent vectors at the root, orthonormal under the metric.
     loadings_ : ndarray of shape (n_features, n_components)
         The evolutionary correlation of each entry of the flattened logarithms with each component.

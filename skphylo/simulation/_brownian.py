@@ -92,7 +92,7 @@ def manifold_brownian_motion(
 
     Returns
     -------
-    ndarray of shape (n_taxa, *manifold.shape)
+    ndarray of shape (n_taxa,) + manifold.shape
         In the order of ``tree.names``.
 
     Examples
