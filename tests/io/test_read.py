@@ -126,7 +126,7 @@ def test_one_of_several_trees():
         (read_alignment, ">a\nAC\n>\nAC\n", "number 2 has no name"),
         (read_alignment, ">a\nAC\n".encode("utf-16"), "line 1 is not UTF-8"),
         (read_alignment, ">a\nAC\n>\xe9\nAC".encode("latin-1"), "line 3 is not UTF-8"),
-        (read_alignment, gzip.compress(b">a\nAC\n")[:-9], "damaged or cut short"),
+        (read_alignment, gzip.compress(b">a\nAC\n", mtime=0)[:-9], "damaged or cut short"),
         (read_alignment, "3 4\na ACGT\nb ACG\nc ACGT\n", "line 3: sequence 'b' has 3 sites, but line 1 announces 4"),
         (read_alignment, "99999999999 4\na ACGT\n", "99999999999 taxa, but 1 lines follow"),
         (read_alignment, "2 4\na ACGT\nb ACGT\nc ACGT\n", "line 4: the file goes on"),
