@@ -69,7 +69,8 @@ def consensus(trees: Any, method: str = "majority") -> Tree:
             break
         owner = int(np.searchsorted(starts, firsts[split], "right")) - 1
         if owner not in clades_of:
-            clades_of[owner] = _clades(trees[owner], trees[0].index(trees[owner].names).tolist())
+            bits = trees[0].index(trees[owner].names).tolist()
+            clades_of[owner] = split_masks(trees[owner], [1 << bit for bit in bits])
         clade = clades_of[owner][firsts[split] - starts[owner]]
         if 2 * counts[split] > len(trees) or all(clade & other in (0, clade, other) for other in reversed(chosen)):
             chosen[clade] = split
@@ -81,9 +82,9 @@ def consensus(trees: Any, method: str = "majority") -> Tree:
     return Tree(names, _nest([1, *clades], len(names)), np.append(lengths[order], np.nan), supports)
 
 
-def _clades(tree: Tree, bits: list[int]) -> list[int]:
-    """For the edge above each node, the tips on the side that lacks bit 0."""
-    clades = [1 << bit for bit in bits] + [0] * (tree.n_nodes - tree.n_taxa)
+def split_masks(tree: Tree, tips: list[int]) -> list[int]:
+    """For the edge above each node, the union of the tips' bit masks on the side that lacks bit 0."""
+    clades = tips + [0] * (tree.n_nodes - tree.n_taxa)
     for node, parent in enumerate(tree.parents[:-1].tolist()):
         clades[parent] |= clades[node]
     return [clade ^ clades[-1] if clade & 1 else clade for clade in clades]

@@ -31,13 +31,14 @@ def fitted_tree(patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray
         tree.visit(tree.edges())
         if improve_model(tree) < 10 - tree.log_likelihood() / 1000:
             break
-    if sample is not patterns:
-        model, stretch = tree.model, tree.lengths.sum() / 2 / lengths[:-1].sum()
-        del tree
-        tree = TreeLikelihood(patterns, parents, lengths * stretch, model)
+    if sample is patterns:
+        tree.skip_unlikely_rates()
+        return tree
+    model, stretch = tree.model, tree.lengths.sum() / 2 / lengths[:-1].sum()
+    del tree  # so that its memory serves the next
+    tree = TreeLikelihood(patterns, parents, lengths * stretch, model)
     tree.skip_unlikely_rates()
-    if sample is not patterns:
-        tree.visit(tree.edges())
+    tree.visit(tree.edges())
     return tree
 
 

@@ -14,6 +14,7 @@ from torch.optim.lr_scheduler import OneCycleLR
 from skphylo.building import neighbor_joining
 from skphylo.containers import Alignment, Tree
 from skphylo.containers.slots import edges_from_first_tip
+from skphylo.editing._consensus import split_masks
 from skphylo.inference import network_distances
 from skphylo.inference._refine import Verdict, representatives, search
 from skphylo.networks import DistanceNetwork
@@ -30,13 +31,10 @@ def lessons(alignment: Alignment, truth: Tree, network: DistanceNetwork, chooser
     """
     learned = network_distances(network, alignment)
     _, verdicts = search(alignment, neighbor_joining(learned, "bme"), learned, chooser)
-    tips = truth.index(alignment.names[taxon] for taxon in representatives(alignment))
-    clades = [0] * truth.n_nodes
-    for row, tip in enumerate(tips.tolist()):
-        clades[tip] = 1 << row
-    for node, parent in enumerate(truth.parents[:-1].tolist()):
-        clades[parent] |= clades[node]
-    splits = {side for clade in clades for side in (clade, clades[-1] ^ clade)}
+    bits = {alignment.names[taxon]: 1 << row for row, taxon in enumerate(representatives(alignment).tolist())}
+    truth.index(bits)  # refuses a tree that lacks a taxon
+    sides, everything = split_masks(truth, [bits.get(name, 0) for name in truth.names]), sum(bits.values())
+    splits = {*sides, *(everything ^ side for side in sides)}
     kept = verdicts[:: max(len(verdicts) - 1, 1)]
     labels = [[*true, is_true and verdict is kept[-1]] for verdict in kept for true in _true_pairings(verdict, splits)]
     return {
