@@ -1,6 +1,7 @@
 """Memory and threads."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Integral
 from typing import TypeVar
 
@@ -41,13 +42,25 @@ def n_threads(n_jobs: int | None) -> int:
     return max(cpu_count() + 1 + n_jobs, 1)
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> list[Result]:
-    """``[function(item) for item in items]`` on `n_jobs` threads, for functions that release the GIL."""
+def thread_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    setting: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> list[Result]:
+    """``[function(item) for item in items]`` on `n_jobs` threads, for functions that release the GIL.
+
+    Threads other than the caller's work within ``setting()``.
+    """
     items = list(items)
     n_workers = min(n_threads(n_jobs), len(items))
     if n_workers <= 1:
         return [function(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
+    def work(item: Item) -> Result:
+        with setting():
+            return function(item)
+
     with ThreadPoolExecutor(n_workers) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(work, items))

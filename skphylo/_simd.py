@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from skphylo._intrinsics import intrinsic
+from skphylo._intrinsics import address, intrinsic
 
 LANES = 16
 
@@ -93,8 +93,7 @@ _define(
 
 
 def _address(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    start = builder.gep(data, [builder.mul(index, index.type(LANES))], inbounds=True)
+    start = address(context, builder, array_type, array, builder.mul(index, index.type(LANES)))
     return builder.bitcast(start, context.get_value_type(Vector(array_type.dtype)).as_pointer())
 
 

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from fnmatch import fnmatch
+from math import inf
 from pathlib import Path
 
 from benchmarks.speed.rows import ROWS, Input, Job, Row
@@ -32,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--function-only", action="store_true", help="skip the estimators and the command line")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; meaningless on several threads")
+    parser.add_argument("--rounds", type=int, default=1, help="of all contenders in turn; the median counts")
     parser.add_argument("--seed", type=int, default=0, help="of the simulated inputs")
     parser.add_argument("--python312", default=sys.executable, help="an interpreter with fastphylo and piqtree")
     parser.add_argument(
@@ -72,7 +74,7 @@ def measure(job: Job, threads: int, options: argparse.Namespace, folder: Path) -
 
 def misses(row: Row, ours: dict, peers: list[dict]) -> list[str]:
     """The targets of a row that our result misses, beside the peers that ran."""
-    fastest = min((peer["seconds"] for peer in peers), default=float("inf"))
+    fastest = min((peer["seconds"] for peer in peers), default=inf)
     losses = [peer["loss"] for peer in peers if "loss" in peer]
     checks = {
         "ratio": fastest >= row.ratio * ours["seconds"],
@@ -86,7 +88,13 @@ def misses(row: Row, ours: dict, peers: list[dict]) -> list[str]:
 def report(row: Row, threads: int, options: argparse.Namespace, folder: Path) -> bool:
     """Print a line for each contender. Whether no target was missed; targets hold for the first of ours."""
     ours = row.ours[:1] if options.function_only else row.ours
-    results = [measure(job, job.threads or threads, options, folder) for job in (*ours, *row.peers)]
+    rounds = [
+        [measure(job, job.threads or threads, options, folder) for job in (*ours, *row.peers)]
+        for _ in range(options.rounds)
+    ]
+    results = [
+        sorted(runs, key=lambda run: run.get("seconds", inf))[len(runs) // 2] for runs in zip(*rounds, strict=True)
+    ]
     peers = [result for result in results[len(ours) :] if "seconds" in result]
     verdict, missed = "", []
     if "seconds" in results[0] and threads == 1:

@@ -9,10 +9,16 @@ The tree is unrooted. Node v has the ports 3v, 3v + 1 and 3v + 2 (a tip only the
 the other end of each one's edge. Edges are numbered in postorder as seen from tip 0, whose own edge is the last.
 """
 
+from functools import partial
+from itertools import pairwise
+
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
+from skphylo._resources import n_threads, thread_map
 from skphylo.building._triangle import entry, row_start
+
+_LEAST_TIPS = 400  # that are worth a thread
 
 
 def table_bytes(n_tips: int) -> int:
@@ -20,19 +26,23 @@ def table_bytes(n_tips: int) -> int:
     return 16 * n_tips**2
 
 
-def shorten(values: np.ndarray, rows: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def shorten(
+    values: np.ndarray, rows: np.ndarray, parents: np.ndarray, n_jobs: int | None = 1
+) -> tuple[np.ndarray, np.ndarray]:
     """From a binary tree of `rows` of a matrix, the parents and balanced lengths of one that no move shortens."""
     n_tips, n_nodes = len(rows), len(parents)
     reach = max(2**16 // n_tips, 64)  # how many nodes a subtree may pass in one direction: all, up to 256 tips
     links, averages = _link(parents, n_tips), np.empty((n_nodes - 1) * (n_nodes - 2) // 2)
-    shortest, n_moves = np.inf, 1
+    shortest, n_moves, n_parts = np.inf, 1, max(min(n_threads(n_jobs), n_tips // _LEAST_TIPS), 1)
     while n_moves:
         edges, below, above, first = _number_edges(links, n_tips)
-        _fill_averages(values, rows, below, above, first, averages)
+        _tabulate(values, rows, below, above, first, averages, n_parts)
         corners, lengths = _edge_lengths(averages, links, edges, n_tips)
         if lengths.sum() < shortest:
             shortest, best = lengths.sum(), (links, edges, above, below, lengths)
-            changes, moves = _best_moves(averages, corners, links, edges, below, n_tips, reach)
+            changes, moves = np.zeros(len(below)), np.zeros((len(below), 3), np.int64)
+            search = partial(_best_moves, averages, corners, links, edges, below, n_tips, reach, changes, moves)
+            thread_map(search, pairwise(len(below) * part // n_parts for part in range(n_parts + 1)), n_parts)
             n_moves = int(np.count_nonzero(changes < -1e-13 * abs(shortest)))
             moves = moves[changes.argsort(kind="stable")]
         else:
@@ -84,19 +94,45 @@ def _number_edges(links: np.ndarray, n_tips: int) -> tuple[np.ndarray, np.ndarra
     return edges, below, above, first
 
 
+def _tabulate(
+    values: np.ndarray,
+    rows: np.ndarray,
+    below: np.ndarray,
+    above: np.ndarray,
+    first: np.ndarray,
+    averages: np.ndarray,
+    n_parts: int,
+) -> None:
+    """Each thread fills in the rows of the subtrees within one run of edges. Part 0, which spans runs, comes last."""
+    parts = np.zeros(len(below), np.int64)
+    fill = partial(_fill_averages, values, rows, below, above, first, averages, parts)
+    if n_parts > 1:
+        runs = np.arange(len(below)) ** 2 * n_parts // len(below) ** 2 + 1
+        parts[:] = runs * (runs == runs[first])
+        thread_map(fill, range(1, n_parts + 1), n_parts)
+    fill(0)
+
+
 @kernel
 def _fill_averages(
-    values: np.ndarray, rows: np.ndarray, below: np.ndarray, above: np.ndarray, first: np.ndarray, averages: np.ndarray
+    values: np.ndarray,
+    rows: np.ndarray,
+    below: np.ndarray,
+    above: np.ndarray,
+    first: np.ndarray,
+    averages: np.ndarray,
+    parts: np.ndarray,
+    part: int,
 ) -> None:
     n_edges, n_outer, n_inner = len(below), 0, 0
     outer, taxa, inner, lefts = np.zeros((4, len(rows)), np.int64)  # the edges so far with a tip below, and the rest
     for edge in range(n_edges):
-        start, is_last = row_start(edge), edge == n_edges - 1
+        start, is_last, is_mine = row_start(edge), edge == n_edges - 1, parts[edge] == part
         if first[edge] == edge or is_last:
             taxon = rows[0 if is_last else below[edge] // 3]
-            for k in range(n_outer):
+            for k in range(n_outer * is_mine):
                 averages[np.uint64(start + outer[k])] = values[np.uint64(taxon), np.uint64(taxa[k])]
-            for k in range(n_inner):
+            for k in range(n_inner * is_mine):
                 here = start + inner[k]
                 averages[np.uint64(here)] = (averages[np.uint64(here - 1)] + averages[np.uint64(start + lefts[k])]) / 2
             outer[n_outer], taxa[n_outer] = edge, taxon
@@ -104,9 +140,11 @@ def _fill_averages(
         else:
             inner[n_inner], lefts[n_inner] = edge, first[edge - 1] - 1
             left, right = row_start(lefts[n_inner]), row_start(edge - 1)
-            for k in range(first[edge]):
+            for k in range(first[edge] * is_mine):
                 averages[np.uint64(start + k)] = (averages[np.uint64(left + k)] + averages[np.uint64(right + k)]) / 2
             n_inner += 1
+    if part:
+        return
     for edge in range(n_edges - 2, -1, -1):  # from the edges below it, an edge leads up to its parent and its sibling
         parent = above[edge]
         sibling = first[edge] - 1 if edge == parent - 1 else parent - 1
@@ -138,18 +176,20 @@ def _best_moves(
     below: np.ndarray,
     n_tips: int,
     reach: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each internal node, the best change in length from sliding it, with one of its subtrees, to another edge.
+    changes: np.ndarray,
+    moves: np.ndarray,
+    span: tuple[int, int],
+) -> None:
+    """For each node of a span, the best change in length from sliding it, with one of its subtrees, to another edge.
 
     A move is three ports: by which the node sets out, to the subtree that it leaves behind, and of the target edge.
 
     Each step is an NNI. When X, with B behind it, passes C on the way to A, the length changes by
     (XA + BC − XB − AC) / 4. The tabulated subtree behind still holds X, with a weight that halves at each step.
     """
-    changes, moves = np.zeros(len(below)), np.zeros((len(below), 3), np.int64)
     queue, weights = np.zeros(reach + 2, np.int64), np.zeros(reach + 2)
     behinds, totals = np.zeros((reach + 2, 2)), np.zeros((reach + 2, 2))  # XB and the change so far, for both X
-    for node in range(len(below)):
+    for node in range(span[0], span[1]):
         for heading in range(below[node] // 3 * 3, below[node] // 3 * 3 + 3):
             if heading < 3 * n_tips or links[heading] < 3 * n_tips:
                 continue
@@ -181,7 +221,6 @@ def _best_moves(
                     queue[tail], weights[tail] = links[exits[a]], weights[head] / 2
                     tail += (queue[tail] >= 3 * n_tips) & (tail < reach)
                 head += 1
-    return changes, moves
 
 
 @kernel

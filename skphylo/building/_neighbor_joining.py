@@ -15,7 +15,7 @@ from skphylo.io import as_distance_matrix
 METHODS = ("nj", "bionj", "bme")
 
 
-def neighbor_joining(matrix: Any, method: str = "nj", *, allow_negative: bool = False) -> Tree:
+def neighbor_joining(matrix: Any, method: str = "nj", *, allow_negative: bool = False, n_jobs: int = 1) -> Tree:
     """Build an unrooted binary tree from distances. On an additive matrix, every method gives the true tree.
 
     The tree does not depend on the order of the rows. Taxa with equal rows count as one, and come back as a clade of
@@ -29,6 +29,8 @@ def neighbor_joining(matrix: Any, method: str = "nj", *, allow_negative: bool = 
         shortens the neighbor-joining tree by NNI and SPR moves. For n taxa they need 6, 12 and 16 n² bytes.
     allow_negative : bool, default=False
         Whether to keep negative branch lengths. By default they become 0, and no other length changes.
+    n_jobs : int, default=1
+        Threads for the search of "bme", or -1 for every core. The result does not depend on it.
 
     Examples
     --------
@@ -39,12 +41,17 @@ def neighbor_joining(matrix: Any, method: str = "nj", *, allow_negative: bool = 
     """
     matrix = as_distance_matrix(matrix)
     rows, places = distinct_rows(matrix.names, matrix.values)
-    parents, lengths = join_neighbors(matrix.values, method, rows=rows, allow_negative=allow_negative)
+    parents, lengths = join_neighbors(matrix.values, method, rows=rows, allow_negative=allow_negative, n_jobs=n_jobs)
     return Tree(matrix.names, *restore_copies(matrix.names, places, parents, lengths))
 
 
 def join_neighbors(
-    values: np.ndarray, method: str = "nj", *, rows: np.ndarray | None = None, allow_negative: bool = False
+    values: np.ndarray,
+    method: str = "nj",
+    *,
+    rows: np.ndarray | None = None,
+    allow_negative: bool = False,
+    n_jobs: int = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`neighbor_joining` on bare arrays: the values are not checked, and the order of the rows breaks ties.
 
@@ -56,6 +63,7 @@ def join_neighbors(
     rows : ndarray of int, optional
         The row of each tip. All rows, in order, by default.
     allow_negative : bool, default=False
+    n_jobs : int, default=1
 
     Returns
     -------
@@ -74,7 +82,7 @@ def join_neighbors(
     require_memory(n_bytes, f"the method {method!r} on {n_tips:,} taxa", advice)
     parents, lengths = agglomerate(values, rows, method == "bionj")
     if method == "bme":
-        parents, lengths = shorten(values, rows, parents)
+        parents, lengths = shorten(values, rows, parents, n_jobs)
     return parents, lengths if allow_negative else np.maximum(lengths, 0.0)
 
 

@@ -14,7 +14,7 @@ from skphylo.distances import _formulas
 from skphylo.distances._blocks import block_pairs, fill_symmetric, row_blocks
 from skphylo.distances._counter import PairCounter
 from skphylo.distances._maximum_likelihood import maximize_likelihoods, slope_table
-from skphylo.distances._unreliable import estimate_unshared, warn_saturated, warn_unshared
+from skphylo.distances._unreliable import estimate_unshared, flagged, warn_saturated, warn_unshared
 from skphylo.exceptions import InputError
 from skphylo.io import as_alignment
 from skphylo.substitution import PROTEIN_MODELS
@@ -111,22 +111,20 @@ def classic_distances(
     values = np.zeros((len(names), len(names)))
 
     def fill(rows: tuple[int, int]) -> list[tuple[int, int]]:
-        """Measure a block; count its saturated pairs and its unshared ones, each with the number of the first."""
+        """Measure a block, and count its saturated pairs and its unshared ones."""
         before, after = (row * (row - 1) // 2 for row in rows)
         distances, saturated = np.zeros(after - before), np.zeros(after - before, bool)
         measure(*rows, distances, saturated)
         fill_symmetric(values, *rows, distances)
-        problems = saturated, np.isnan(distances)
-        return [(int(np.count_nonzero(flags)), before + int(flags.argmax())) for flags in problems]
+        return flagged(rows[0], saturated, np.isnan(distances))
 
     if len(names) > 1:
         saturated, unshared = zip(*thread_map(fill, row_blocks(len(names)), n_jobs), strict=True)
-        if any(count for count, _ in saturated):
-            warn_saturated(*_summarize(saturated, names))
+        warn_saturated(saturated, names)
         if any(count for count, _ in unshared):
             require_memory(n_bytes * 1.25, "estimating the pairs with no shared site", "leave out short fragments")
             estimate_unshared(values, names)
-            warn_unshared(*_summarize(unshared, names))
+            warn_unshared(unshared, names)
     return DistanceMatrix._trusted(names, values)
 
 
@@ -146,10 +144,3 @@ def check_distance(name: str, gamma: float | None, alphabet: Alphabet | None = N
     if gamma is not None and not (isinstance(gamma, Real) and 0 < float(gamma) < math.inf):
         raise InputError(f"gamma is the shape of the distribution of rates, and must be positive, not {gamma!r}")
     return distance
-
-
-def _summarize(blocks: tuple[tuple[int, int], ...], names: tuple[str, ...]) -> tuple[int, tuple[str, str]]:
-    """The total of the blocks' counts, and the names of the first pair."""
-    pair = next(first for count, first in blocks if count)
-    row = (1 + math.isqrt(1 + 8 * pair)) // 2
-    return sum(count for count, _ in blocks), (names[row], names[pair - row * (row - 1) // 2])

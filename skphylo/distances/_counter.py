@@ -7,9 +7,7 @@ from numpy.typing import ArrayLike
 
 from skphylo._compile import kernel
 from skphylo._intrinsics import popcount
-from skphylo._resources import thread_map
 from skphylo.containers import DNA, Alphabet
-from skphylo.distances._blocks import fill_symmetric, row_blocks
 
 _WORD = 64
 
@@ -111,17 +109,9 @@ class PairCounter:
         counts = np.bitwise_count(planes[: self.alphabet.n_states]).sum(axis=(1, 2))
         return counts / max(counts.sum(), 1)
 
-    def differences(self, n_jobs: int | None = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The mismatches and the sites compared between every two taxa, as float32 matrices."""
-        mismatches, compared = np.zeros((2, self.n_taxa, self.n_taxa), np.float32)
-
-        def fill(rows: tuple[int, int]) -> None:
-            for matrix, values in zip((compared, mismatches), self.changes(*rows), strict=True):
-                fill_symmetric(matrix, *rows, values)
-
-        thread_map(fill, row_blocks(self.n_taxa), n_jobs)
-        np.fill_diagonal(compared, np.bitwise_count(self._code_planes[0]).sum(axis=1))
-        return mismatches, compared
+    def residues(self) -> np.ndarray:
+        """At how many sites each taxon has a plain residue."""
+        return np.bitwise_count(self._code_planes[0]).sum(axis=1, dtype=np.int64)
 
     @cached_property
     def _code_planes(self) -> tuple[np.ndarray, ...]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from math import isqrt
 
 import numpy as np
 
@@ -12,18 +13,31 @@ LEAST_SIGNAL = 0.02  # the floor of a logarithm's argument; nearer 0, noise in a
 MAX_DISTANCE = 10.0
 
 
-def warn_saturated(n_pairs: int, example: Sequence[str]) -> None:
-    """Give the one warning about the pairs whose distances were capped, with the names of one of them."""
-    _warn(n_pairs, example, "saturated, with too many differences to measure: the distance is capped")
+Flagged = tuple[int, int]
+"""How many pairs of a block have a problem, and the number of the first among all pairs."""
 
 
-def warn_unshared(n_pairs: int, example: Sequence[str]) -> None:
-    """Give the one warning about the pairs that `estimate_unshared` filled in, with the names of one of them."""
-    _warn(n_pairs, example, "without a shared site: the distance is estimated through the other taxa")
+def flagged(start: int, *problems: np.ndarray) -> list[Flagged]:
+    """Sum up each set of flags for the pairs of the block whose first row is `start`."""
+    return [(int(np.count_nonzero(flags)), start * (start - 1) // 2 + int(flags.argmax())) for flags in problems]
 
 
-def _warn(n_pairs: int, example: Sequence[str], problem: str) -> None:
-    first, second = sorted(example)
+def warn_saturated(blocks: Sequence[Flagged], names: Sequence[str]) -> None:
+    """Give the one warning about the pairs whose distances were capped, if there are any."""
+    _warn(blocks, names, "saturated, with too many differences to measure: the distance is capped")
+
+
+def warn_unshared(blocks: Sequence[Flagged], names: Sequence[str]) -> None:
+    """Give the one warning about the pairs that `estimate_unshared` filled in, if there are any."""
+    _warn(blocks, names, "without a shared site: the distance is estimated through the other taxa")
+
+
+def _warn(blocks: Sequence[Flagged], names: Sequence[str], problem: str) -> None:
+    if not (n_pairs := sum(count for count, _ in blocks)):
+        return
+    pair = next(first for count, first in blocks if count)
+    row = (1 + isqrt(1 + 8 * pair)) // 2
+    first, second = sorted([names[row], names[pair - row * (row - 1) // 2]])
     subject = "1 pair of sequences ({}) is" if n_pairs == 1 else f"{n_pairs:,} pairs of sequences (such as {{}}) are"
     warnings.warn(f"{subject.format(f'{first!r} and {second!r}')} {problem}", DataWarning, stacklevel=4)
 

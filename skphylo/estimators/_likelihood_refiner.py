@@ -10,7 +10,7 @@ from sklearn.utils import Tags, get_tags
 from skphylo.estimators._base import PhyloEstimator, TreeScoreMixin
 from skphylo.estimators._neighbor_joining import NeighborJoining
 from skphylo.estimators._neural_distance import NeuralDistanceEstimator
-from skphylo.estimators._samples import as_samples, map_samples
+from skphylo.estimators._samples import as_samples, map_threaded
 from skphylo.inference import refine_tree
 from skphylo.io import as_alignment
 
@@ -26,7 +26,7 @@ class LikelihoodRefiner(TreeScoreMixin, MetaEstimatorMixin, PhyloEstimator):
         Anything whose ``predict`` turns alignments into trees, fitted or not. By default, the shipped networks and
         balanced minimum evolution, so that the trees are those of :func:`~skphylo.infer_tree`.
     n_jobs : int, optional
-        How many alignments to refine at once, through joblib.
+        How many alignments to refine at once, through joblib. A single one is shared among as many threads.
 
     Attributes
     ----------
@@ -65,12 +65,14 @@ class LikelihoodRefiner(TreeScoreMixin, MetaEstimatorMixin, PhyloEstimator):
         else:
             learned, starts = [None] * len(alignments), estimator.predict(alignments)
         jobs = np.fromiter(zip(alignments, starts, learned, strict=True), object)
-        return map_samples(lambda job: refine_tree(job[0], job[1], learned=job[2]), jobs, self.n_jobs)
+        return map_threaded(lambda job, n_jobs: refine_tree(*job[:2], learned=job[2], n_jobs=n_jobs), jobs, self.n_jobs)
 
     def _estimator(self) -> Any:
         if self.estimator is not None:
             return self.estimator
-        return make_pipeline(NeuralDistanceEstimator(pretrained="auto", n_jobs=self.n_jobs), NeighborJoining("bme"))
+        return make_pipeline(
+            NeuralDistanceEstimator(pretrained="auto", n_jobs=self.n_jobs), NeighborJoining("bme", n_jobs=self.n_jobs)
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags, estimator = super().__sklearn_tags__(), self._estimator()

@@ -8,7 +8,7 @@ from sklearn.base import TransformerMixin
 
 from skphylo.building import check_method, neighbor_joining
 from skphylo.estimators._base import PhyloEstimator, TreeScoreMixin
-from skphylo.estimators._samples import as_samples, map_samples
+from skphylo.estimators._samples import as_samples, map_threaded
 from skphylo.io import as_distance_matrix
 
 
@@ -22,7 +22,7 @@ class NeighborJoining(TreeScoreMixin, TransformerMixin, PhyloEstimator):
     allow_negative : bool, default=False
         Whether to keep negative branch lengths, instead of setting them to 0.
     n_jobs : int, optional
-        How many matrices to work on at once, through joblib.
+        How many matrices to work on at once, through joblib. A single one is shared among as many threads.
 
     Examples
     --------
@@ -49,7 +49,7 @@ class NeighborJoining(TreeScoreMixin, TransformerMixin, PhyloEstimator):
         """The `Tree` of each matrix, in a 1-D object array."""
         check_method(self.method)
         build = partial(neighbor_joining, method=self.method, allow_negative=self.allow_negative)
-        return map_samples(build, as_samples(X, as_distance_matrix), self.n_jobs)
+        return map_threaded(build, as_samples(X, as_distance_matrix), self.n_jobs)
 
     def transform(self, X: Any) -> np.ndarray:
         """The same as `predict`, for the steps of a pipeline that follow."""

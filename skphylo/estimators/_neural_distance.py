@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from skphylo.building import neighbor_joining, tree_from_covariance
 from skphylo.containers import Alignment, Alphabet, DistanceMatrix
 from skphylo.estimators._base import PhyloEstimator
-from skphylo.estimators._samples import as_samples, map_samples
+from skphylo.estimators._samples import as_samples, map_samples, map_threaded
 from skphylo.estimators._scorers import mean_robinson_foulds
 from skphylo.exceptions import InputError
 from skphylo.inference import neural_distances
@@ -75,7 +75,7 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
     device : str, default="cpu"
     random_state : int or RandomState, optional
     n_jobs : int, optional
-        How many alignments `transform` works on at once.
+        How many alignments `transform` works on at once. A single one is shared among as many threads.
     verbose : bool, default=False
         Show a progress bar during `fit`.
 
@@ -181,7 +181,9 @@ class NeuralDistanceEstimator(TransformerMixin, PhyloEstimator, auto_wrap_output
         check_is_fitted(self)
         alignments = as_samples(X, as_alignment)
         networks = {alphabet: self._network(alphabet) for alphabet in {a.alphabet for a in alignments}}
-        return map_samples(lambda a: neural_distances(a, networks[a.alphabet]), alignments, self.n_jobs)
+        return map_threaded(
+            lambda a, n_jobs: neural_distances(a, networks[a.alphabet], n_jobs), alignments, self.n_jobs
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """The same as `transform`."""

@@ -8,7 +8,7 @@ from sklearn.base import TransformerMixin
 
 from skphylo.distances import check_distance, classic_distances
 from skphylo.estimators._base import PhyloEstimator
-from skphylo.estimators._samples import as_samples, map_samples
+from skphylo.estimators._samples import as_samples, map_threaded
 from skphylo.io import as_alignment
 
 
@@ -23,7 +23,7 @@ class PairwiseDistance(TransformerMixin, PhyloEstimator):
     gamma : float, optional
         The shape of gamma-distributed rates among sites. Hamming and LogDet have no such form.
     n_jobs : int, optional
-        How many alignments to work on at once, through joblib; for a single alignment, how many threads.
+        How many alignments to work on at once, through joblib. A single one is shared among as many threads.
 
     See Also
     --------
@@ -51,7 +51,5 @@ class PairwiseDistance(TransformerMixin, PhyloEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """The `DistanceMatrix` of each alignment, in a 1-D object array."""
         check_distance(self.distance, self.gamma)
-        alignments = as_samples(X, as_alignment)
-        within, across = (self.n_jobs, 1) if len(alignments) == 1 else (1, self.n_jobs)
-        measure = partial(classic_distances, name=self.distance, gamma=self.gamma, n_jobs=within)
-        return map_samples(measure, alignments, across)
+        measure = partial(classic_distances, name=self.distance, gamma=self.gamma)
+        return map_threaded(measure, as_samples(X, as_alignment), self.n_jobs)

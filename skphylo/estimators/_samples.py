@@ -1,6 +1,7 @@
 """Batches of alignments, distance matrices or trees, as 1-D object arrays."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -25,6 +26,12 @@ def map_samples(function: Callable[[Any], Any], samples: np.ndarray, n_jobs: int
     """A 1-D object array of ``function(sample)``: on threads, unless ``joblib.parallel_config`` names a backend."""
     tasks = (delayed(_numbered)(function, number, sample) for number, sample in enumerate(samples))
     return np.fromiter(Parallel(n_jobs, prefer="threads")(tasks), object, len(samples))
+
+
+def map_threaded(function: Callable[..., Any], samples: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    """`map_samples` for a function with an `n_jobs` of its own, which gets the threads if there is only one sample."""
+    within, across = (n_jobs, 1) if len(samples) == 1 else (1, n_jobs)
+    return map_samples(partial(function, n_jobs=within), samples, across)
 
 
 def _numbered(function: Callable[[Any], Any], number: int, sample: Any) -> Any:

@@ -68,7 +68,7 @@ class Analysis:
         if isinstance(data, DistanceMatrix):
             if self.bootstrap or self.min_support is not None:
                 raise InputError("supports need an alignment, but the file holds distances")
-            return Outcome(self.finish(neighbor_joining(data, self.method or "nj")))
+            return Outcome(self.finish(neighbor_joining(data, self.method or "nj", n_jobs=n_jobs)))
         options: dict[str, Any] = {
             key: getattr(self, key) for key in ("distance", "refine", "method", "gamma", "weights")
         }

@@ -113,13 +113,14 @@ def reconstruct(
     alignment, method = as_alignment(alignment).drop_empty_rows(), method or ("bme" if distance == "neural" else "nj")
     check_method(method)
     matrix = pairwise_distances(alignment, distance, gamma=gamma, weights=weights, n_jobs=n_jobs)
-    tree = neighbor_joining(matrix, method)
+    tree = neighbor_joining(matrix, method, n_jobs=n_jobs)
     if not refine:
         return Reconstruction(tree)
-    return refine_tree(alignment, tree, learned=matrix if distance == "neural" and weights is None else None)
+    learned = matrix if distance == "neural" and weights is None else None
+    return refine_tree(alignment, tree, learned=learned, n_jobs=n_jobs)
 
 
-def refine_tree(alignment: Any, tree: Any, *, learned: DistanceMatrix | None = None) -> Reconstruction:
+def refine_tree(alignment: Any, tree: Any, *, learned: DistanceMatrix | None = None, n_jobs: int = 1) -> Reconstruction:
     """Improve a tree by likelihood, and give each internal edge the probability that it is true.
 
     The model is GTR for DNA, and the best of LG, WAG and JTT for proteins, with gamma rates and invariant sites. The
@@ -134,6 +135,8 @@ def refine_tree(alignment: Any, tree: Any, *, learned: DistanceMatrix | None = N
         With every taxon of the alignment. It needs neither lengths nor to be resolved, and its root is dropped.
     learned : DistanceMatrix, optional
         The shipped network's distances for this alignment, if they are at hand.
+    n_jobs : int, default=1
+        Threads, which share out the sites, or -1 for every core. The result does not depend on it.
 
     Returns
     -------
@@ -153,9 +156,9 @@ def refine_tree(alignment: Any, tree: Any, *, learned: DistanceMatrix | None = N
 
     alignment, tree = as_alignment(alignment).drop_empty_rows(), as_tree(tree)
     if learned is None:
-        learned = network_distances(shipped_network(alignment.alphabet.name), alignment)
+        learned = network_distances(shipped_network(alignment.alphabet.name), alignment, n_jobs)
     elif learned.names != alignment.names:
         learned = learned.reorder(alignment.names)
     if len(alignment.patterns.codes) < 3:
         return Reconstruction(neighbor_joining(learned))
-    return Reconstruction(*refined(alignment, tree, learned, shipped_chooser()))
+    return Reconstruction(*refined(alignment, tree, learned, shipped_chooser(), n_jobs))

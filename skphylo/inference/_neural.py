@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from skphylo._compile import kernel
+from skphylo._resources import thread_map
 from skphylo.containers import Alignment, DistanceMatrix
-from skphylo.distances import LEAST_SIGNAL, PairCounter, row_blocks, warn_saturated, warn_unshared
+from skphylo.distances import LEAST_SIGNAL, PairCounter, flagged, row_blocks, warn_saturated, warn_unshared
 from skphylo.exceptions import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,13 @@ def network_distances(network: "DistanceNetwork", alignment: Alignment, n_jobs: 
     values, rows = network.distances(alignment, n_jobs)
     if not np.isfinite(values.sum()):
         raise InputError("the network gave distances that are not finite: train it again with a lower learning rate")
-    return DistanceMatrix._trusted(alignment.names, values[rows[:, None], rows])
+    matrix = np.empty((len(rows), len(rows)))
+
+    def fill(start: int) -> None:
+        values[rows[start : start + 64]].take(rows, axis=1, out=matrix[start : start + 64], mode="clip")
+
+    thread_map(fill, range(0, len(rows), 64), n_jobs)
+    return DistanceMatrix._trusted(alignment.names, matrix)
 
 
 def neural_distances(alignment: Alignment, weights: "Weights" = None, n_jobs: int | None = 1) -> DistanceMatrix:
@@ -35,23 +41,15 @@ def neural_distances(alignment: Alignment, weights: "Weights" = None, n_jobs: in
     matrix = network_distances(
         weights if isinstance(weights, DistanceNetwork) else load_network(weights), alignment, n_jobs
     )
-    counter, found = PairCounter(alignment.codes, alignment.alphabet), np.zeros((2, 3), np.int64)
+    counter = PairCounter(alignment.codes, alignment.alphabet)
     saturation = (1 - LEAST_SIGNAL) * (1 - 1 / alignment.alphabet.n_states)
-    for start, stop in row_blocks(alignment.n_taxa):
-        _find_unreliable(counter.changes(start, stop), start, stop, saturation, found)
-    for warn, (count, *pair) in zip((warn_saturated, warn_unshared), found.tolist(), strict=True):
-        if count:
-            warn(count, [alignment.names[taxon] for taxon in pair])
+
+    def inspect(rows: tuple[int, int]) -> list[tuple[int, int]]:
+        compared, mismatches = counter.changes(*rows)
+        return flagged(rows[0], (mismatches >= saturation * compared) & (compared > 0), compared == 0)
+
+    if alignment.n_taxa > 1:
+        saturated, unshared = zip(*thread_map(inspect, row_blocks(alignment.n_taxa), n_jobs), strict=True)
+        warn_saturated(saturated, alignment.names)
+        warn_unshared(unshared, alignment.names)
     return matrix
-
-
-@kernel
-def _find_unreliable(changes: np.ndarray, start: int, stop: int, saturation: float, found: np.ndarray) -> None:
-    """Add to the count of the saturated pairs and to that of the unshared ones, and note one pair of each."""
-    pair = 0
-    for i in range(start, stop):
-        for j in range(i):
-            if changes[1, pair] >= saturation * changes[0, pair]:
-                kind = int(changes[0, pair] == 0)
-                found[kind, 0], found[kind, 1], found[kind, 2] = found[kind, 0] + 1, i, j
-            pair += 1

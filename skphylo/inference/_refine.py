@@ -31,13 +31,13 @@ class Verdict(NamedTuple):
 
 
 def search(
-    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser
+    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser, n_jobs: int = 1
 ) -> tuple[TreeLikelihood, list[Verdict]]:
     """Refine a tree of at least three distinct sequences. The last verdict is on the final tree."""
     patterns = alignment.patterns
     taxa = representatives(alignment)
     parents, lengths = binary_tree(start, [alignment.names[taxon] for taxon in taxa])
-    tree = fitted_tree(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / patterns.weights.sum()))
+    tree = fitted_tree(patterns, parents, np.nan_to_num(lengths, nan=0.05).clip(0.2 / patterns.weights.sum()), n_jobs)
     if len(taxa) == 3:
         return tree, []
 
@@ -86,10 +86,10 @@ def representatives(alignment: Alignment) -> np.ndarray:
 
 
 def refined(
-    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser
+    alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser, n_jobs: int = 1
 ) -> tuple[Tree, SubstitutionModel, float]:
     """The refined tree of all taxa with its supports, the model, and the log-likelihood."""
-    tree, verdicts = search(alignment, start, learned, chooser)
+    tree, verdicts = search(alignment, start, learned, chooser, n_jobs)
     tree.use_all_rates()
     parents, slots = to_parents(tree.across)
     at_slot = np.full(len(tree.across), np.nan)

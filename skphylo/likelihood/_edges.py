@@ -8,7 +8,16 @@ import numpy as np
 
 from skphylo._compile import inlined, kernel, subroutine
 from skphylo.containers.slots import children, is_tip, link
-from skphylo.likelihood._partials import TIP, Workspace, carry, evaluate, tabulate
+from skphylo.likelihood._partials import (
+    NEXT_BUFFER,
+    NODE_BUFFERS,
+    TIP,
+    TIP_BUFFERS,
+    Workspace,
+    carry,
+    evaluate,
+    tabulate,
+)
 
 MIN_LENGTH, MAX_LENGTH = 1e-6, 10.0
 _SHRINKAGE = 1.0  # the rate of an exponential prior on lengths, which matters only where the data are saturated
@@ -17,7 +26,7 @@ _ENOUGH = 0.02  # a step that promises less log-likelihood than this is the last
 
 @inlined
 def _buffer(w: Workspace, slot: int) -> int:
-    return w.layout[0] + slot // 3
+    return w.layout[NODE_BUFFERS] + slot // 3
 
 
 @subroutine
@@ -50,9 +59,9 @@ def _ready(w: Workspace, slot: int) -> int:
     """The buffer of a message that is up to date, or that is a tip's."""
     buffer = _buffer(w, slot)
     if w.facing[slot // 3] != slot:
-        if w.layout[1]:
-            w.layout[2] = (w.layout[2] + 1) % w.layout[1]
-            buffer = w.layout[0] + w.layout[2]
+        if w.layout[TIP_BUFFERS]:
+            w.layout[NEXT_BUFFER] = (w.layout[NEXT_BUFFER] + 1) % w.layout[TIP_BUFFERS]
+            buffer = w.layout[NODE_BUFFERS] + w.layout[NEXT_BUFFER]
         else:
             w.facing[slot // 3] = slot
         carry(w, buffer, slot // 3, np.int64(TIP), w.lengths[slot])
@@ -71,7 +80,7 @@ def operand(w: Workspace, slot: int) -> tuple[int, int]:
 @subroutine
 def operands(w: Workspace, slot: int) -> tuple[int, int, int, int]:
     """The operands at both ends of a slot's edge."""
-    for _ in range(2 if w.layout[1] else 1):  # turning a long path round may use up the tips' shared buffers
+    for _ in range(2 if w.layout[TIP_BUFFERS] else 1):  # turning a long path round may use up the shared buffers
         (a, b), (c, d) = operand(w, slot), operand(w, w.across[slot])
     return a, b, c, d
 

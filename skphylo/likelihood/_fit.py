@@ -19,12 +19,12 @@ _LONGEST_STEPS = np.array([1.0, 1.0, 1.0, *[1.5] * 5])
 _RATES = np.triu_indices(4, 1)
 
 
-def fitted_tree(patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray) -> TreeLikelihood:
+def fitted_tree(patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray, n_jobs: int = 1) -> TreeLikelihood:
     """The likelihood of a tree, with a model and lengths that are roughly fitted: on a sample of a large alignment."""
     sample = _thinned(
         patterns, max(_LEAST_PATTERNS, _ENOUGH_CELLS // patterns.alphabet.n_states // len(patterns.codes))
     )
-    tree = TreeLikelihood(sample, parents, lengths, starting_model(patterns))
+    tree = TreeLikelihood(sample, parents, lengths, starting_model(patterns), n_jobs)
     choose_model(tree, patterns)
     improve_model(tree)  # first: under too much rate variation, long edges would run away and be slow to return
     for _ in range(2):
@@ -36,7 +36,7 @@ def fitted_tree(patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray
         return tree
     model, stretch = tree.model, tree.lengths.sum() / 2 / lengths[:-1].sum()
     del tree  # so that its memory serves the next
-    tree = TreeLikelihood(patterns, parents, lengths * stretch, model)
+    tree = TreeLikelihood(patterns, parents, lengths * stretch, model, n_jobs)
     tree.skip_unlikely_rates()
     tree.visit(tree.edges())
     return tree

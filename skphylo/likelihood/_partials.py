@@ -13,17 +13,19 @@ import numpy as np
 
 from skphylo._compile import inlined, subroutine
 from skphylo._simd import LANES, load, maximum, reinterpret, splat, store, to_floats, total
+from skphylo.likelihood._relay import await_turn, finish_turn, n_runners
 
 CATEGORIES = 4
 TIP = -1
 ONES = 0  # the buffer that is all ones
+NODE_BUFFERS, TIP_BUFFERS, NEXT_BUFFER, FIRST_BLOCK, END_BLOCK, RANK = range(6)  # the entries of a workspace's layout
 
 _LEAST_CHANCE = 1e-11  # of any change along an edge: products of three stay normal float32 numbers
 _HEADROOM = 30  # powers of two by which the products of four messages are raised
 
 
 class Workspace(NamedTuple):
-    """All that the kernels read and write, as flat arrays."""
+    """All that the kernels of one thread read and write, as flat arrays. Its messages hold its own blocks alone."""
 
     quads: tuple[int, ...]
     """One entry for every four states. A tuple's length is part of its type, so the loops over states unroll."""
@@ -35,23 +37,27 @@ class Workspace(NamedTuple):
     """For each block: the first rate category that counts, and the one after the last."""
     messages: np.ndarray
     table: np.ndarray
-    """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient."""
+    """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient.
+    Then, from the end, two vectors for each thread: the sums of the derivatives up to its last block."""
     matrices: np.ndarray
     """The projector of each eigenvalue but 0; the identity; the left eigenvectors; and room for each category's P."""
     constants: np.ndarray
     """The frequencies; and for each category, the eigenvalues times its rate."""
     scratch: np.ndarray
+    """Two vectors for each state, and three for each block."""
     across: np.ndarray
     lengths: np.ndarray
     facing: np.ndarray
     """For each node, the slot whose message its buffer holds, or -1; and then room for a stack."""
     layout: np.ndarray
-    """The first node's buffer; the buffers that the tips share, or 0 if each has its own; and which of them is next."""
+    """The first node's buffer; the buffers that the tips share, or 0 if each has its own; which of them is next; and
+    this thread's blocks and rank."""
+    relay: np.ndarray
 
 
 @inlined
-def _sizes(w: Workspace) -> tuple[int, int]:
-    return 4 * len(w.quads), len(w.sites) // (3 * LANES)
+def _blocks(w: Workspace) -> range:
+    return range(w.layout[FIRST_BLOCK], w.layout[END_BLOCK])
 
 
 @inlined
@@ -63,8 +69,8 @@ def _rows(w: Workspace, block: int) -> range:
 @inlined
 def _start(w: Workspace, buffer: int, row: int) -> int:
     """Where a buffer's vectors start for one block and category."""
-    n_states, n_blocks = _sizes(w)
-    return (buffer * n_blocks * CATEGORIES + row) * (n_states + 1)
+    first, end = w.layout[FIRST_BLOCK], w.layout[END_BLOCK]
+    return ((buffer * (end - first) - first) * CATEGORIES + row) * (4 * len(w.quads) + 1)
 
 
 @inlined
@@ -79,7 +85,7 @@ def _power(w: Workspace, first: int, second: int, row: int) -> Any:
 @inlined
 def _multiply(w: Workspace, first: int, second: int, row: int, out: int) -> Any:
     """Put an operand's partials in the scratch vectors from `out` on, and give the largest."""
-    n_states, n_blocks = _sizes(w)
+    n_states, n_blocks = 4 * len(w.quads), len(w.spans) // 2
     if second == TIP:
         allowed = load(w.tips, first * n_blocks + row // CATEGORIES)
         for state in range(n_states):
@@ -109,7 +115,7 @@ def _four_rows(w: Workspace, start: int, vectors: int) -> tuple[Any, Any, Any, A
 @subroutine
 def carry(w: Workspace, out: int, first: int, second: int, length: float) -> None:
     """Set buffer `out` to P(length) times an operand's partials."""
-    n_states, n_blocks = _sizes(w)
+    n_states = 4 * len(w.quads)
     size = n_states * n_states // LANES
     for category in range(CATEGORIES):  # P = I + Σ expm1(λt) · projector, which is exact for short edges
         for k in range(n_states - 1):
@@ -119,7 +125,7 @@ def carry(w: Workspace, out: int, first: int, second: int, length: float) -> Non
             for k in range(n_states - 1):
                 chances += load(w.matrices, k * size + part) * w.scratch[k]
             store(w.matrices, (n_states + 1 + category) * size + part, maximum(chances, _LEAST_CHANCE))
-    for block in range(n_blocks):
+    for block in _blocks(w):
         for row in _rows(w, block):
             exponent = reinterpret(_multiply(w, first, second, row, 0)) >> 23
             factor, start = reinterpret(254 - exponent << 23), _start(w, out, row)
@@ -135,8 +141,8 @@ def carry(w: Workspace, out: int, first: int, second: int, length: float) -> Non
 @subroutine
 def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> None:
     """Fill the table for an edge between the operands (a, b) and (c, d); for length 0 alone unless `any_length`."""
-    n_states, n_blocks = _sizes(w)
-    for block in range(n_blocks):
+    n_states = 4 * len(w.quads)
+    for block in _blocks(w):
         start, invariant = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block + 1)
         top = reinterpret(invariant) - 1 >> 31 << 24  # 0 where a site may be invariant, and otherwise very low
         for row in _rows(w, block):
@@ -166,15 +172,14 @@ def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> 
 @subroutine
 def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
     """The log-likelihood of the table's edge at a length, less log(category's share), and its first two derivatives."""
-    n_states, n_blocks = _sizes(w)
+    n_states = 4 * len(w.quads)
     n_categories = CATEGORIES if length > 0 else 0
     for term in range(n_categories * n_states):
         rate = w.constants[n_states + term]
         change = math.expm1(rate * length)
         w.scratch[3 * term], w.scratch[3 * term + 1] = change, (change + 1) * rate
         w.scratch[3 * term + 2] = (change + 1) * rate * rate
-    value, slopes, curves = 0.0, splat(0.0), splat(0.0)
-    for block in range(n_blocks):
+    for block in _blocks(w):
         start, weights = block * (2 + CATEGORIES * n_states), load(w.sites, 3 * block)
         chance, slope, curve = load(w.table, start), splat(0.0), splat(0.0)
         for category in range(w.spans[2 * block], min(w.spans[2 * block + 1], n_categories)):
@@ -187,14 +192,39 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
         chance = maximum(chance, 1e-30)
         inverse = 1 / chance
         slope *= inverse
-        slopes += weights * slope
-        curves += weights * (curve * inverse - slope * slope)
+        terms = 2 * n_states + 3 * block
+        store(w.scratch, terms, slope)
+        store(w.scratch, terms + 1, curve * inverse - slope * slope)
         # log(x) = e·log 2 + 2·atanh((m - 1) / (m + 1)) for x = m·2^e, with m within √2 of 1
         exponent = reinterpret(chance) - 0x3F3504F3 >> 23
         mantissa = reinterpret(reinterpret(chance) - (exponent << 23))
         z = (mantissa - 1) / (mantissa + 1)
         rest = z * (2 + z * z * (2 / 3 + z * z * (2 / 5 + z * z * (2 / 7))))
         power = to_floats(exponent + reinterpret(load(w.table, start + 1)))
-        value += np.float64(total(weights * power)) * math.log(2.0) + total(weights * rest)
+        at = np.uint64((terms + 2) * LANES)
+        w.scratch[at], w.scratch[at + np.uint64(1)] = total(weights * power), total(weights * rest)
         store(w.sites, 3 * block + 2, power * math.log(2.0) + rest)
+    return _sum_terms(w)
+
+
+@inlined
+def _sum_terms(w: Workspace) -> tuple[float, float, float]:
+    """Add up what `evaluate` has left in the scratch of every thread."""
+    rank, last, end = w.layout[RANK], n_runners(w.relay) - 1, len(w.table) // LANES
+    value, slopes, curves = 0.0, splat(0.0), splat(0.0)
+    if last > 0:
+        value = await_turn(w.relay, rank)
+    if rank:
+        slopes, curves = load(w.table, end - 2 * rank), load(w.table, end - 2 * rank + 1)
+    for block in _blocks(w):
+        terms, weights = 8 * len(w.quads) + 3 * block, load(w.sites, 3 * block)
+        slopes += weights * load(w.scratch, terms)
+        curves += weights * load(w.scratch, terms + 1)
+        at = np.uint64((terms + 2) * LANES)
+        value += np.float64(w.scratch[at]) * math.log(2.0) + w.scratch[at + np.uint64(1)]
+    if last > 0:
+        store(w.table, end - 2 * rank - 2, slopes)
+        store(w.table, end - 2 * rank - 1, curves)
+        value = finish_turn(w.relay, rank, value)
+        slopes, curves = load(w.table, end - 2 * last - 2), load(w.table, end - 2 * last - 1)
     return value, np.float64(total(slopes)), np.float64(total(curves))

@@ -1,8 +1,12 @@
 """A tree, a model and site patterns, ready for the kernels."""
 
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 
-from skphylo._resources import require_memory
+from skphylo._resources import n_threads, require_memory
 from skphylo._simd import LANES
 from skphylo.containers import SitePatterns
 from skphylo.containers.slots import edges_from_first_tip, to_slots
@@ -10,16 +14,21 @@ from skphylo.likelihood._edges import MAX_LENGTH, MIN_LENGTH, log_likelihood
 from skphylo.likelihood._memory import aligned, borrow
 from skphylo.likelihood._model import SubstitutionModel
 from skphylo.likelihood._moves import N_SPARE, adopt_pairings, regraft_subtrees, visit_edges
-from skphylo.likelihood._partials import CATEGORIES, ONES, Workspace
+from skphylo.likelihood._partials import CATEGORIES, FIRST_BLOCK, ONES, Workspace
+from skphylo.likelihood._relay import new_relay, run_in_step
 from skphylo.substitution import discrete_gamma
 
 _ROOMY = 2**29  # bytes; where the tips' messages would take more, they share a few buffers and are worked out anew
 _SHARED_BUFFERS = 6
+_LEAST_BLOCKS, _LEAST_BYTES = 4, 2**22  # of patterns and of messages, that are worth a thread
+_PRIVATE = ("matrices", "scratch", "across", "lengths", "facing", "layout")  # what each thread writes for itself
 _LEAST_POSTERIOR = 0.03  # of a rate category at a pattern, for it to count in a search
 
 
 class TreeLikelihood:
     """The likelihood of a binary tree of at least three rows of `patterns`, which its methods change in place.
+
+    With `n_jobs`, threads share out the blocks of patterns. Each runs the same kernel on its own copy of the tree.
 
     Attributes
     ----------
@@ -31,12 +40,16 @@ class TreeLikelihood:
     """
 
     def __init__(
-        self, patterns: SitePatterns, parents: np.ndarray, lengths: np.ndarray, model: SubstitutionModel
+        self,
+        patterns: SitePatterns,
+        parents: np.ndarray,
+        lengths: np.ndarray,
+        model: SubstitutionModel,
+        n_jobs: int = 1,
     ) -> None:
         (n_tips, n_patterns), n_states = patterns.codes.shape, patterns.alphabet.n_states
         n_blocks = -(-n_patterns // LANES)
-        shape = (n_blocks * CATEGORIES, n_states + 1, LANES)
-        size = 4 * shape[0] * shape[1] * shape[2]
+        size = 4 * n_blocks * CATEGORIES * (n_states + 1) * LANES
         n_shared = _SHARED_BUFFERS if n_tips * size > _ROOMY and n_tips > _SHARED_BUFFERS else 0
         require_memory(
             size * (N_SPARE + n_tips + (n_shared or n_tips)),
@@ -55,8 +68,13 @@ class TreeLikelihood:
         self.weights[:n_patterns] = patterns.weights
         self._sites = np.zeros((n_blocks, 3, LANES), np.float32)
         self._sites[:, 0] = self.weights.reshape(-1, LANES)
-        messages = borrow((N_SPARE + len(parents), *shape), self)  # pages that are never written take no memory
-        messages[ONES, :, :-1], messages[ONES, :, -1] = 1, 0
+        # Pages that are never written take no memory.
+        self._messages = borrow((n_blocks, N_SPARE + len(parents), CATEGORIES, n_states + 1, LANES), self)
+        self._n_threads = max(min(n_blocks // _LEAST_BLOCKS, 2 * n_tips * size // _LEAST_BYTES), 1)
+        if n_jobs != 1:  # threads that outnumber the cores would spend their time waiting for each other
+            self._n_threads = min(self._n_threads, n_threads(-1))
+        self._n_threads = min(self._n_threads, n_threads(n_jobs))
+        self._table = aligned((n_blocks + self._n_threads, 2 + CATEGORIES * n_states, LANES))
         self._matrices = aligned((n_states + 1 + CATEGORIES, n_states, n_states))
         self._constants = np.empty((1 + CATEGORIES, n_states), np.float32)
         self._workspace = Workspace(
@@ -64,16 +82,18 @@ class TreeLikelihood:
             tips=tips.ravel(),
             sites=self._sites.ravel(),
             spans=np.tile([0, CATEGORIES], n_blocks),
-            messages=messages.ravel(),
-            table=aligned((n_blocks, 2 + CATEGORIES * n_states, LANES)).ravel(),
+            messages=self._messages.ravel(),
+            table=self._table.ravel(),
             matrices=self._matrices.ravel(),
             constants=self._constants.ravel(),
-            scratch=aligned((2 * n_states, LANES)).ravel(),
+            scratch=aligned((2 * n_states + 3 * n_blocks, LANES)).ravel(),
             across=self.across,
             lengths=self.lengths,
             facing=np.empty(2 * len(parents) + 1, np.int64),
-            layout=np.array([N_SPARE, n_shared, 0]),
+            layout=np.array([N_SPARE, n_shared, 0, 0, n_blocks, 0]),
+            relay=new_relay(1),
         )
+        self._share_blocks()
         self.set_model(model)
 
     def set_model(self, model: SubstitutionModel, stretch: float = 1.0) -> None:
@@ -96,8 +116,8 @@ class TreeLikelihood:
         """
         w, n_blocks = self._workspace, len(self._sites)
         self.use_all_rates()
-        log_likelihood(w)
-        terms = w.table.reshape(n_blocks, -1, LANES)[:, 2:].reshape(n_blocks, CATEGORIES, -1, LANES)
+        self._run(log_likelihood)
+        terms = self._table[:n_blocks, 2:].reshape(n_blocks, CATEGORIES, -1, LANES)
         chances = np.einsum("bckl,ck->blc", terms, np.exp(self._constants[1:] * max(self.lengths[0], 1e-3)))
         chances = chances.reshape(-1, CATEGORIES).clip(min=1e-30)
         posteriors = chances / chances.sum(axis=1, keepdims=True)
@@ -106,11 +126,13 @@ class TreeLikelihood:
         self._sites[:, 0] = self.weights.reshape(-1, LANES)
         likely = (posteriors[order] > _LEAST_POSTERIOR).reshape(n_blocks, LANES, -1).any(axis=1)
         w.spans[::2], w.spans[1::2] = likely.argmax(axis=1), CATEGORIES - likely[:, ::-1].argmax(axis=1)
+        self._share_blocks()
         self.set_model(self.model)
 
     def use_all_rates(self) -> None:
         """Make the likelihood exact again."""
-        self._workspace.spans[::2], self._workspace.spans[1::2], self._workspace.facing[:] = 0, CATEGORIES, -1
+        self._workspace.spans[::2], self._workspace.spans[1::2] = 0, CATEGORIES
+        self._share_blocks()
 
     def stretch(self, factor: float) -> None:
         """Multiply every length."""
@@ -119,11 +141,11 @@ class TreeLikelihood:
 
     def log_likelihood(self) -> float:
         """The log-likelihood of all sites."""
-        return float(log_likelihood(self._workspace) + self.weights.sum() * np.log(self._share))
+        return float(self._run(log_likelihood) + self.weights.sum() * np.log(self._share))
 
     def pattern_log_likelihoods(self) -> np.ndarray:
         """The log-likelihood of each pattern, padded like `weights`."""
-        log_likelihood(self._workspace)
+        self._run(log_likelihood)
         return self._sites[:, 2].ravel() + np.log(self._share)
 
     def edges(self) -> np.ndarray:
@@ -149,17 +171,50 @@ class TreeLikelihood:
     ) -> np.ndarray:
         """Run `visit_edges`, and tell which nodes took part in a move."""
         moved = np.zeros(len(self.across) // 3, bool)
-        visit_edges(self._workspace, slots, np.full(len(self.across), compare), close, margin, self.fits, moved)
+        self._run(visit_edges, slots, np.full(len(self.across), compare), close, margin, self.fits, moved)
         return moved
 
     def regraft(self, slots: np.ndarray, reach: float, close: float, margin: float) -> np.ndarray:
         """Run `regraft_subtrees`, and tell which nodes took part in a move."""
         moved = np.zeros(len(self.across) // 3, bool)
-        regraft_subtrees(self._workspace, slots, self.fits, reach, close, margin, moved)
+        self._run(regraft_subtrees, slots, self.fits, reach, close, margin, moved)
         return moved
 
     def adopt(self, slots: np.ndarray, pairings: np.ndarray) -> np.ndarray:
         """Run `adopt_pairings`, and tell which nodes took part in a move."""
         moved = np.zeros(len(self.across) // 3, bool)
-        adopt_pairings(self._workspace, slots, pairings, self.fits, moved)
+        self._run(adopt_pairings, slots, pairings, self.fits, moved)
         return moved
+
+    def _share_blocks(self) -> None:
+        """Give each thread a run of blocks with an equal part of the work, and outdate all messages."""
+        w, self._bounds = self._workspace, [0, len(self._sites)]
+        if self._n_threads > 1:
+            work = (w.spans[1::2] - w.spans[::2] + 1).cumsum()
+            cuts = work.searchsorted(work[-1] * np.arange(1, self._n_threads) / self._n_threads)
+            self._bounds = np.unique([*self._bounds, *cuts + 1]).tolist()
+        for first, end in pairwise(self._bounds):
+            ones = self._messages[first:end].reshape(self._messages.shape[1], -1, *self._messages.shape[3:])[ONES]
+            ones[:, :-1], ones[:, -1] = 1, 0
+        w.facing[:] = -1
+
+    def _run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a kernel on every thread. All reach the same result, so all but the first write to copies."""
+        if len(self._bounds) == 2:
+            return kernel(self._workspace, *arguments)
+        relay, calls = new_relay(len(self._bounds) - 1), []
+        for rank, (first, end) in enumerate(pairwise(self._bounds)):
+            w = self._workspace._replace(messages=self._messages[first:end].ravel(), relay=relay)
+            if rank:
+                w = w._replace(**{name: _copy(getattr(w, name)) for name in _PRIVATE})
+            w.layout[FIRST_BLOCK:] = first, end, rank
+            calls.append((w, *map(_copy, arguments)) if rank else (w, *arguments))
+        return run_in_step(kernel, calls, relay)
+
+
+def _copy(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    copy = aligned(value.shape) if value.dtype == np.float32 else np.empty_like(value)
+    copy[:] = value
+    return copy

@@ -9,9 +9,10 @@ from functools import cache
 import numpy as np
 
 from skphylo._compile import kernel, vector_kernel
+from skphylo._resources import thread_map
 from skphylo.building import join_neighbors
 from skphylo.containers import DNA, Alphabet, SitePatterns
-from skphylo.distances import LEAST_SIGNAL, PairCounter, estimate_unshared
+from skphylo.distances import LEAST_SIGNAL, PairCounter, estimate_unshared, fill_symmetric, row_blocks
 from skphylo.parsimony import FitchTree
 from skphylo.substitution import protein_model
 
@@ -21,7 +22,7 @@ N_SHARES = CLASSES * KINDS  # a pair's first features: the share of its mismatch
 DISTANCE, OVERLAP, GAPS = range(N_SHARES, N_SHARES + 3)  # its next three, which are used as they are
 N_PAIR_FEATURES, N_EDGE_FEATURES, N_SUMMARY = N_SHARES + 3 * CLASSES + 10, 3 * CLASSES + 11, 2 * CLASSES + 8
 
-_COUNTED_AT_ONCE = 256  # pairs, whose counts of amino acids then stay in the cache
+_COUNTED_AT_ONCE = 2**16  # pairs times their kinds of residue pairs, whose counts then stay in the cache
 _COMPARED = N_PAIR_FEATURES - 4
 _CLASS_BOUNDS = (0.08, 0.25, 0.5, 0.75)  # shares of all changes, from the slowest sites up
 MOST_SITES, MOST_TAXA = 8000, 100  # larger alignments are described as if they had this size, the end of training
@@ -57,7 +58,7 @@ class PairFeatures:
         self._counter = PairCounter(codes, alphabet, weights, classes, CLASSES + 1)
         self._sizes = np.bincount(classes, weights, CLASSES + 1)
         self._gaps = _distinct_columns(gaps)
-        self._n_gaps, self._residues = self._gaps.sum(axis=1), np.einsum("ts,s->t", codes < alphabet.n_states, weights)
+        self._n_gaps, self._residues = self._gaps.sum(axis=1), self._counter.residues()
 
         shrink, variable = min(1, MOST_SITES / self._n_sites), 1 - self._sizes[0] / self._n_sites
         counts, edge_known = guide.edge_counts(classes - 1, CLASSES)
@@ -85,11 +86,12 @@ class PairFeatures:
             "tips": self._tips,
         }
 
-    def block(self, start: int, stop: int, end: int) -> dict[str, np.ndarray]:
-        """The inputs for the pairs (i, j) with start ≤ i < stop and i ≤ j < end, row by row."""
-        rows, columns = np.nonzero(np.arange(stop - start)[:, None] <= np.arange(end - start))
-        first, second, kinds = rows + start, columns + start, _kinds(self._alphabet)
-        parts = (slice(pair, pair + _COUNTED_AT_ONCE) for pair in range(0, len(first), _COUNTED_AT_ONCE))
+    def pairs(self, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
+        """The inputs for the pairs of rows ``first[p] ≤ second[p]``, where `first` ascends."""
+        start, stop, end, kinds = first[0], first[-1] + 1, second.max() + 1, _kinds(self._alphabet)
+        rows, columns = first - start, second - start
+        step = _COUNTED_AT_ONCE // max(len(kinds), 16)
+        parts = (slice(pair, pair + step) for pair in range(0, len(first), step))
         counts = [self._counter.count(first[part], second[part]).reshape(-1, len(kinds)) @ kinds for part in parts]
         shared = self._gaps[start:stop] @ self._gaps[start:end].T
         gaps = self._n_gaps[first] + self._n_gaps[second] - 2 * shared[rows, columns]
@@ -110,9 +112,16 @@ class PairFeatures:
 
 def rough_distances(patterns: SitePatterns, n_jobs: int | None = 1) -> np.ndarray:
     """Jukes-Cantor distances between the distinct sequences."""
-    mismatches, compared = PairCounter(patterns.codes, patterns.alphabet, patterns.weights).differences(n_jobs)
-    distances = _corrected(mismatches, compared, 1 - 1 / patterns.alphabet.n_states)
-    del mismatches, compared
+    codes, weights, _, alphabet = patterns
+    counter, distances = PairCounter(codes, alphabet, weights), np.zeros((len(codes), len(codes)))
+    residues, ceiling = counter.residues(), 1 - 1 / alphabet.n_states
+
+    def fill(rows: tuple[int, int]) -> None:
+        changes = counter.changes(*rows)
+        _correct(changes, *rows, residues, ceiling)
+        fill_symmetric(distances, *rows, changes[1])
+
+    thread_map(fill, row_blocks(len(codes)), n_jobs)
     estimate_unshared(distances)
     return distances
 
@@ -163,15 +172,16 @@ def _edge_features(
 
 
 @kernel
-def _corrected(mismatches: np.ndarray, compared: np.ndarray, ceiling: float) -> np.ndarray:
-    """NaN for a pair that shares too few sites to guide anything."""
-    distances = np.zeros(compared.shape)
-    for i in range(len(compared)):
+def _correct(changes: np.ndarray, start: int, stop: int, residues: np.ndarray, ceiling: float) -> None:
+    """Turn a block's mismatches into distances, or NaN for a pair that shares too few sites to guide anything."""
+    pair = 0
+    for i in range(start, stop):
         for j in range(i):
-            distance = -ceiling * np.log(max(1 - mismatches[i, j] / compared[i, j] / ceiling, LEAST_SIGNAL))
-            enough = compared[i, j] > min(20, compared[i, i] / 4, compared[j, j] / 4)
-            distances[i, j] = distances[j, i] = abs(distance) if enough else np.nan
-    return distances
+            share = float(np.float32(changes[1, pair]) / np.float32(changes[0, pair]))
+            distance = -ceiling * np.log(max(1 - share / ceiling, LEAST_SIGNAL))
+            enough = changes[0, pair] > min(20.0, min(residues[i] / 4, residues[j] / 4))
+            changes[1, pair] = abs(distance) if enough else np.nan
+            pair += 1
 
 
 @kernel

@@ -38,6 +38,17 @@ class Block(NamedTuple):
         cells = first * (end - start) + second
         return cls(start, stop, end, n_anchors, first + start, second + start, cells, to_anchors)
 
+    def parts(self, count: int) -> list["Block"]:
+        """About equal runs of the pairs. They start at whole vectors, so that torch rounds as on the whole block."""
+        if count < 2:
+            return [self]
+        size, parts = -(-len(self.first) // (64 * count)) * 64, []
+        for first, second in zip(self.first.split(size), self.second.split(size), strict=True):
+            start, stop = int(first[0]), int(first[-1]) + 1
+            cells = (first - start) * (self.end - start) + second - start
+            parts.append(self._replace(start=start, stop=stop, first=first, second=second, cells=cells))
+        return parts
+
 
 class Memory(NamedTuple):
     """What every taxon's pairs with the anchors offer to the attention."""
@@ -77,7 +88,7 @@ class TriangleLayer(nn.Module):
         means = distances.mean(dim=-1, keepdim=True)
         centred = distances - means - means[:, :, : block.n_anchors].mT
         answers = torch.stack([other, other * distances, other * centred, other * learned])
-        return Memory(own.expand_as(answers).contiguous(), answers, means[..., 0])
+        return Memory(own.contiguous(), answers, means[..., 0])
 
     def forward(
         self,
@@ -98,7 +109,7 @@ class TriangleLayer(nn.Module):
         moves = torch.cat([centred - (distances - means), terms, noise])
         ratios = torch.cat([plain - distances, distances - means / 2, (first - second).abs()]) / (distances + noise)
         seen = torch.cat([state, learned, softsign(torch.cat([moves / noise, ratios])) * 2])
-        state = state + mix(self.narrow, (mix(self.widen, seen) + mix(self.context, context)).relu_())
+        state = state + mix(self.narrow, mix(self.widen, seen).add_(mix(self.context, context)).relu_())
         return state, (distances + ((mix(self.gates, state) / 3).clamp(-1, 1) * moves).sum(dim=0, keepdim=True)).abs()
 
 
@@ -106,7 +117,11 @@ def _attend(memory: Memory, block: Block) -> Tensor:
     """The weighted sums from both ends of each pair, of shape (values, heads, batch, pairs)."""
     (asking, answering, _), rows, columns = memory, slice(block.start, block.stop), slice(block.start, block.end)
     forth = asking[..., rows, :] @ answering[..., columns, :].mT
-    back = forth.mT if block.stop == block.end else answering[..., rows, :] @ asking[..., columns, :].mT
+    if block.stop == block.end:
+        back = forth.mT
+    else:  # all values in one product, so that the long side is read once
+        stacked = answering[..., rows, :].movedim(0, -3).flatten(-3, -2)
+        back = (stacked @ asking[..., columns, :].mT).unflatten(-2, (len(answering), -1)).movedim(-3, 0)
     return pick((forth + back).flatten(-2), block.cells)
 
 

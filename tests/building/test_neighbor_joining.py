@@ -74,6 +74,13 @@ def test_minimum_evolution_beats_its_start_and_scikit_bio(n_taxa):
     assert length_difference(tree, polished) < 1e-9
 
 
+@pytest.mark.parametrize("n_jobs", [2, 5])
+def test_threads_do_not_change_the_minimum_evolution_tree(n_jobs, monkeypatch):
+    monkeypatch.setattr("skphylo.building._minimum_evolution._LEAST_TIPS", 10)
+    matrix = noisy(120, 0, noise=1)
+    assert neighbor_joining(matrix, "bme", n_jobs=n_jobs).to_newick() == neighbor_joining(matrix, "bme").to_newick()
+
+
 @every_method
 @pytest.mark.parametrize("levels", [[1], [1, 2], [0, 1, 2, 3]])
 def test_ties_and_copies_do_not_make_the_order_matter(method, levels):

@@ -28,9 +28,10 @@ def test_counts_equal_a_tally_by_hand(alphabet, n_columns, plain):
 
     np.testing.assert_array_equal(counter.count(first, second, ordered=True), tally.reshape(49, counter.n_classes, -1))
     np.testing.assert_array_equal(counter.count(first, second), unordered[..., *np.triu_indices(n_states)])
-    mismatches, compared = counter.differences()
-    np.testing.assert_array_equal(compared.ravel(), tally.sum(axis=(1, 2, 3)))
-    np.testing.assert_array_equal((compared - mismatches).ravel(), np.einsum("pcss->p", tally))
+    compared, mismatches = counter.changes(0, 7)
+    np.testing.assert_array_equal(compared, tally[second < first].sum(axis=(1, 2, 3)))
+    np.testing.assert_array_equal(compared - mismatches, np.einsum("pcss->p", tally[second < first]))
+    np.testing.assert_array_equal(counter.residues(), tally[first == second].sum(axis=(1, 2, 3)))
     residues = np.einsum("pcss->s", tally[first == second])
     np.testing.assert_allclose(counter.frequencies(), residues / max(residues.sum(), 1))
 

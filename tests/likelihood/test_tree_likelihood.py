@@ -147,3 +147,19 @@ def test_a_pairing_gains_what_the_comparison_said():
         before, gain = engine.log_likelihood(), engine.fits[slot, 2, 0]
         engine.adopt(np.array([slot]), np.array([2]))
         assert engine.log_likelihood() - before == pytest.approx(gain, abs=0.05)
+
+
+@pytest.mark.parametrize("roomy", [2**29, 0], ids=["own buffers", "shared buffers"])
+@pytest.mark.parametrize("matrix", [GTR, protein_model("lg")], ids=["dna", "protein"])
+def test_threads_change_no_bit_of_a_search(matrix, roomy, monkeypatch):
+    monkeypatch.setattr(_tree_likelihood, "_ROOMY", roomy)
+    monkeypatch.setattr(_tree_likelihood, "_LEAST_BYTES", 1)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    alignment, _ = example(matrix, 10, 500, gamma=0.7)
+    start, found = binary_tree(birth_death_tree(10, diameter=1, random_state=1), names_by_row(alignment)), []
+    for n_jobs in (1, 2, 3):
+        engine = fitted_tree(alignment.patterns, *start, n_jobs)
+        climb(engine, np.empty(0, int), margin=0.05)
+        assert len(engine._bounds) == n_jobs + 1
+        found.append((engine.across, engine.lengths, engine.fits, engine.pattern_log_likelihoods(), str(engine.model)))
+    np.testing.assert_equal(found[1:], found[:1] * 2)

@@ -33,7 +33,7 @@ def test_streaming_in_blocks_and_on_threads_gives_the_forward_pass(monkeypatch):
     survey = network._survey  # the context is a mean over the first block, so hold it fixed while the blocks change
     with torch.no_grad():
         shared = network._run(
-            network.as_batch(network.encode(alignment).inputs), _pair_counts._block(0, 90, 90, 64, network.device)
+            [network.as_batch(network.encode(alignment).inputs)], [_pair_counts._block(0, 90, 90, 64, network.device)]
         )[1]
     monkeypatch.setattr(_pair_counts, "_BLOCK_PAIRS", 100)
     monkeypatch.setattr(network, "_survey", lambda *_: _pair_counts._Shared(shared.context, shared.depths))
