@@ -3,9 +3,12 @@
 import os
 from typing import Any
 
+from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 
 intrinsic: Any = extending.intrinsic  # its annotations count the typing context among a caller's arguments
+AHEAD = 12  # the steps of a short loop for which a `prefetch` from main memory takes
 
 give_way = types.ExternalFunction("SwitchToThread" if os.name == "nt" else "sched_yield", types.int32())
 """Offer this core to another thread."""
@@ -48,10 +51,24 @@ def release(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, types.intp, types.int64), generate
 
 
-def address(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any) -> Any:
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an entry of a C-ordered array into the cache. An index out of bounds does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(address(context, builder, array, *arguments, inbounds=False), cgutils.voidptr_t)
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *map(cgutils.int32_t, (0, 3, 1)))  # read, keep, data
+
+    return types.void(array, types.intp), generate
+
+
+def call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
+    """For the code of an intrinsic: call one of LLVM's functions."""
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **options)
+
+
+def address(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any, inbounds: bool = True) -> Any:
     """For the code of an intrinsic: the pointer to an entry of a C-ordered array, whatever its shape."""
-    return builder.gep(
-        builder.extract_value(array, context.data_model_manager[array_type].get_field_position("data")),
-        [index],
-        inbounds=True,
-    )
+    data = builder.extract_value(array, context.data_model_manager[array_type].get_field_position("data"))
+    return builder.gep(data, [index], inbounds=inbounds)

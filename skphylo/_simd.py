@@ -11,11 +11,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from skphylo._intrinsics import address, intrinsic
+from skphylo._intrinsics import address, call, intrinsic
 
 LANES = 16
 
@@ -45,11 +44,6 @@ def _broadcast(context: Any, builder: Any, value: Any, kind: types.Type, vector:
     empty = ir.Constant(context.get_value_type(vector), None)
     first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), _INT(0))
     return builder.shuffle_vector(first, empty, ir.Constant(_INTS, None))
-
-
-def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **options)
 
 
 def _define(operators: list[Any], on_floats: Callable[..., Any] | None, on_ints: Callable[..., Any] | None) -> None:
@@ -126,9 +120,9 @@ def total(_: Any, vector: Any) -> Any:
 
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         if vector == INTS:
-            return _call(builder, f"llvm.vector.reduce.add.v{LANES}i32", _INT, values[0])
+            return call(builder, f"llvm.vector.reduce.add.v{LANES}i32", _INT, values[0])
         name, zero = f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType()(-0.0)
-        return _call(builder, name, zero.type, zero, values[0], fastmath=("reassoc",))
+        return call(builder, name, zero.type, zero, values[0], fastmath=("reassoc",))
 
     return vector.dtype(vector), lower
 
@@ -136,7 +130,7 @@ def total(_: Any, vector: Any) -> Any:
 @intrinsic
 def bit_count(_: Any, vector: Any) -> Any:
     """The number of set bits in each lane."""
-    return INTS(INTS), lambda c, builder, s, values: _call(builder, f"llvm.ctpop.v{LANES}i32", _INTS, values[0])
+    return INTS(INTS), lambda c, builder, s, values: call(builder, f"llvm.ctpop.v{LANES}i32", _INTS, values[0])
 
 
 @intrinsic

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
+from skphylo._intrinsics import AHEAD, prefetch
 from skphylo.containers import Tree
 from skphylo.exceptions import InputError, listing
 
@@ -156,6 +157,10 @@ def _plan(
         nearest[node] = node
     count = 0
     for node in range(len(parents) - 1):
+        coming = parents[min(node + AHEAD, len(parents) - 2)]
+        prefetch(variances, coming)
+        prefetch(rows, coming)
+        prefetch(nearest, coming)
         parent, variance = parents[node], variances[node] + lengths[node]
         own = variances[parent]
         if own == np.inf:
@@ -175,6 +180,10 @@ def _plan(
 def _contrast(traits: np.ndarray, merges: np.ndarray, gains: np.ndarray, spreads: np.ndarray) -> None:
     """Turn rows of traits into contrasts in place. Only the root's row is never merged into another."""
     for merge in range(len(merges)):
+        for side in range(2):
+            start = merges[min(merge + AHEAD, len(merges) - 1), side] * traits.shape[1]
+            prefetch(traits, start)
+            prefetch(traits, start + traits.shape[1] - 1)
         kept, spent, gain, scale = merges[merge, 0], merges[merge, 1], gains[merge], 1 / np.sqrt(spreads[merge])
         for trait in range(traits.shape[1]):
             difference = traits[spent, trait] - traits[kept, trait]

@@ -9,11 +9,14 @@ from unicodedata import normalize
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
+from skphylo._intrinsics import AHEAD, prefetch
 from skphylo.containers import Tree
 from skphylo.exceptions import InputError, listing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Packed = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def find_tips(tree: Tree, taxa: Sequence[str]) -> np.ndarray:
@@ -24,7 +27,8 @@ def find_tips(tree: Tree, taxa: Sequence[str]) -> np.ndarray:
     >>> find_tips(Tree.from_newick("(Canis_lupus,Felis_catus);"), ["Felis catus", "Lynx lynx"])
     array([ 1, -1])
     """
-    tips = _look_up(*_packed(taxa), *_packed(tree.names))
+    tips, slots = np.empty(len(taxa), np.int64), np.full(2 << tree.n_taxa.bit_length(), -1, np.int32)
+    _look_up(_packed(taxa), _packed(tree.names), slots, tips)
     if len(unmatched := np.flatnonzero(tips < 0)):
         positions: dict[str, int] = {}
         for tip, name in enumerate(map(_with_underscores, tree.names)):
@@ -101,44 +105,52 @@ def _with_underscores(name: str) -> str:
     return "_".join(normalize("NFC", name).split())
 
 
-def _packed(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes of the names, each followed by a zero, and where each starts."""
+def _packed(names: Sequence[str]) -> Packed:
+    """The bytes of the names, each followed by a zero; where each starts; and a hash of each."""
     text = np.frombuffer(("\0".join(names) + "\0" * (len(names) > 0)).encode(errors="surrogatepass"), np.uint8)
-    starts = np.append(0, np.flatnonzero(text == 0) + 1)
-    if len(starts) != len(names) + 1:
+    if len(text) - np.count_nonzero(text) != len(names):
         raise InputError(f"a name holds a null character: {listing(name for name in names if chr(0) in name)}")
-    return text, starts
+    starts, hashes = np.empty(len(names), np.int64), np.empty(len(names), np.uint32)
+    _hash(text, starts, hashes)
+    return text, starts, hashes
 
 
 @kernel
-def _look_up(wanted: np.ndarray, wanted_starts: np.ndarray, known: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The position of each wanted name among the known ones, or -1.
+def _hash(text: np.ndarray, starts: np.ndarray, hashes: np.ndarray) -> None:
+    end = 0
+    for name in range(len(starts)):
+        starts[name], code = end, 0
+        while text[np.uint64(end)]:
+            code, end = code * 257 + text[np.uint64(end)], end + 1
+        code *= 0x5851F42D4C957F2D
+        hashes[name], end = (code ^ code >> 32) * 0x5851F42D4C957F2D >> 32, end + 1
+
+
+@kernel
+def _look_up(wanted: Packed, known: Packed, slots: np.ndarray, found: np.ndarray) -> None:
+    """Find the position of each wanted name among the known ones, or -1, through an empty hash table of 2^k slots.
 
     With 100,000 names a dict takes longer than the whole PCA, since its keys lie scattered in memory.
     """
-    size = 2
-    while size < 2 * len(starts):
-        size *= 2
-    slots, found = np.full(size, -1, np.int32), np.empty(len(wanted_starts) - 1, np.int64)
-    for name in range(len(starts) - 1):
-        slots[_slot(known, starts[name], known, starts, slots)] = name
+    (text, starts, hashes), (known_text, known_starts, known_hashes), mask = wanted, known, len(slots) - 1
+    for name in range(len(known_hashes)):
+        prefetch(slots, known_hashes[min(name + AHEAD, len(known_hashes) - 1)] & mask)
+        slot = known_hashes[name] & mask
+        while slots[slot] >= 0:
+            slot = slot + 1 & mask
+        slots[slot] = name
     for name in range(len(found)):
-        found[name] = slots[_slot(wanted, wanted_starts[name], known, starts, slots)]
-    return found
+        prefetch(slots, hashes[min(name + 3 * AHEAD, len(found) - 1)] & mask)
+        prefetch(known_starts, slots[hashes[min(name + 2 * AHEAD, len(found) - 1)] & mask])
+        prefetch(known_text, known_starts[slots[hashes[min(name + AHEAD, len(found) - 1)] & mask]])
+        slot = hashes[name] & mask
+        while slots[slot] >= 0 and not _same(text, starts[name], known_text, known_starts[slots[slot]]):
+            slot = slot + 1 & mask
+        found[name] = slots[slot]
 
 
 @subroutine
-def _slot(text: np.ndarray, start: int, known: np.ndarray, starts: np.ndarray, slots: np.ndarray) -> int:
-    """The slot of the hash table that holds a name, or else the free one where it belongs."""
-    code, end = 0, start
-    while text[end]:
-        code, end = (code + text[end]) * 0x5851F42D4C957F2D, end + 1
-    slot = (code >> 32) & (len(slots) - 1)
-    while slots[slot] >= 0:
-        position, offset = start, starts[slots[slot]] - start
-        while position < end and text[position] == known[position + offset]:
-            position += 1
-        if position == end and not known[end + offset]:
-            break
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
+def _same(text: np.ndarray, start: int, other: np.ndarray, other_start: int) -> bool:
+    while text[np.uint64(start)] and text[np.uint64(start)] == other[np.uint64(other_start)]:
+        start, other_start = start + 1, other_start + 1
+    return text[start] == other[other_start]
