@@ -35,5 +35,5 @@ def new_network(architecture: str, alphabet: str | Alphabet, seed: int = 0, **op
     if unknown := sorted(set(options) - set(known)):
         raise InputError(f"{architecture} has no option {', '.join(unknown)}: it takes {', '.join(known)}")
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         return ARCHITECTURES[architecture](alphabet, **options)

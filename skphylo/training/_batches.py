@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -31,7 +32,8 @@ class Epochs(torch.utils.data.IterableDataset):
 
     def __iter__(self) -> Iterator[Batch]:
         rng = np.random.default_rng([self.seed, self.epoch])
-        torch.manual_seed(int(rng.integers(2**31)))
+        generators: Any = torch.default_generator if self.network.device.type == "cpu" else torch  # or every device's
+        generators.manual_seed(int(rng.integers(2**31)))
         if self.source is not None:
             examples = filter(None, (self._encode(self.source.draw(rng)) for _ in range(self.size)))
         else:

@@ -77,7 +77,7 @@ def fit_chooser(chooser: Chooser, taught: list[Lessons], max_epochs: int, seed: 
         verbose=0,
     )
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         net.initialize().notify("on_train_begin")
         net.fit_loop(batches)  # not `fit`, which swallows Ctrl-C
     chooser.eval()

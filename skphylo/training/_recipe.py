@@ -121,7 +121,7 @@ def _train_chooser(
     seed, taught, history = table.get("seed", 0), [], []
     rng = np.random.default_rng(seed)
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         chooser = Chooser()
     for stage, size in enumerate(table.get("stages", [1000]), 1):
         for _ in trange(size, unit=" alignments", disable=not verbose, mininterval=1):

@@ -75,7 +75,7 @@ def train(
         callbacks=[*steps, Schedule(epochs, max_epochs, verbose)],
         device=device,
     )
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(range(torch.cuda.device_count() * (torch.device(device).type == "cuda"))):
         net.initialize()
         net.best_weights = {}
         if isinstance(steps[-1], Checkpoint):
