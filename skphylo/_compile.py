@@ -5,10 +5,12 @@ from typing import Any
 
 from numba import njit
 
+_FLAGS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function on first use, and keep the machine code on disk. It releases the GIL."""
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, **_FLAGS}
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # neither the installation nor the user's home can be written to
@@ -22,7 +24,7 @@ def vector_kernel(function: Callable[..., Any]) -> Any:
 
 def subroutine(function: Callable[..., Any], **options: Any) -> Any:
     """A function that only kernels call, and that allocates no array: quick to compile, with no reference counts."""
-    options |= {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options |= {"_nrt": False, "no_cpython_wrapper": True, **_FLAGS}
     return njit(**options)(function)
 
 

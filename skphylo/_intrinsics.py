@@ -6,6 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 
 intrinsic: Any = extending.intrinsic  # its annotations count the typing context among a caller's arguments
 AHEAD = 12  # the steps of a short loop for which a `prefetch` from main memory takes
@@ -56,10 +57,32 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading an entry of a C-ordered array into the cache. An index out of bounds does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = builder.bitcast(address(context, builder, array, *arguments, inbounds=False), cgutils.voidptr_t)
+        pointer = builder.bitcast(
+            address(context, builder, array, arguments[0], arguments[1], inbounds=False), cgutils.voidptr_t
+        )
         call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *map(cgutils.int32_t, (0, 3, 1)))  # read, keep, data
 
     return types.void(array, types.intp), generate
+
+
+@intrinsic
+def pointers(_: Any, fields: Any) -> Any:
+    """A named tuple in which each array but the first has become a bare pointer, with no length and no bounds.
+
+    An array is seven words to pass and to unpack, so functions that hand on a dozen take twice as long to compile.
+    """
+    arrays = [index for index, field in enumerate(fields) if isinstance(field, types.Array)][1:]
+    kinds = [types.CPointer(field.dtype) if index in arrays else field for index, field in enumerate(fields)]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, arguments[0])
+        for index in arrays:
+            values[index] = address(context, builder, fields[index], values[index], cgutils.intp_t(0))
+        return impl_ret_borrowed(
+            context, builder, signature.return_type, context.make_tuple(builder, signature.return_type, values)
+        )
+
+    return types.NamedTuple(kinds, fields.instance_class)(fields), generate
 
 
 def call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
@@ -68,7 +91,8 @@ def call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) 
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **options)
 
 
-def address(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any, inbounds: bool = True) -> Any:
-    """For the code of an intrinsic: the pointer to an entry of a C-ordered array, whatever its shape."""
-    data = builder.extract_value(array, context.data_model_manager[array_type].get_field_position("data"))
-    return builder.gep(data, [index], inbounds=inbounds)
+def address(context: Any, builder: Any, kind: types.Type, array: Any, index: Any, inbounds: bool = True) -> Any:
+    """For the code of an intrinsic: where an entry lies, from a pointer or in a C-ordered array of any shape."""
+    if isinstance(kind, types.Array):
+        array = builder.extract_value(array, context.data_model_manager[kind].get_field_position("data"))
+    return builder.gep(array, [index], inbounds=inbounds)

@@ -7,6 +7,7 @@ round, so a walk over the tree costs two messages an edge, and a change at the c
 import numpy as np
 
 from skphylo._compile import inlined, kernel, subroutine
+from skphylo._intrinsics import pointers
 from skphylo.containers.slots import children, is_tip, link
 from skphylo.likelihood._partials import (
     NEXT_BUFFER,
@@ -137,8 +138,9 @@ def fit_edge(w: Workspace, slot: int) -> float:
 
 
 @kernel
-def log_likelihood(w: Workspace) -> float:
+def log_likelihood(workspace: Workspace) -> float:
     """The log-likelihood of the tree, less log(category's share) for each site. It also sets that of each pattern."""
+    w = pointers(workspace)
     a, b, c, d = operands(w, w.across[0])
     tabulate(w, a, b, c, d, np.bool_(True))
     return evaluate(w, w.lengths[0])[0]

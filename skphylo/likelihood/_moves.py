@@ -3,6 +3,7 @@
 import numpy as np
 
 from skphylo._compile import inlined, kernel, subroutine
+from skphylo._intrinsics import pointers
 from skphylo.containers.slots import children, is_tip, turn
 from skphylo.likelihood._edges import best_length, fit_edge, join, message, operand, operands
 from skphylo.likelihood._partials import ONES, Workspace, carry, evaluate, tabulate
@@ -37,18 +38,20 @@ def _adopt(w: Workspace, slot: int, pairing: int, quartet: tuple[int, int, int, 
 
 
 @kernel
-def adopt_pairings(w: Workspace, slots: np.ndarray, pairings: np.ndarray, fits: np.ndarray, moved: np.ndarray) -> None:
+def adopt_pairings(
+    workspace: Workspace, slots: np.ndarray, pairings: np.ndarray, fits: np.ndarray, moved: np.ndarray
+) -> None:
     """Take each pairing, with the lengths that `visit_edges` found, unless its edge touches one that came before."""
+    w = pointers(workspace)
     for index, slot in enumerate(slots):
         if not (moved[slot // 3] or moved[w.across[slot] // 3]):
             moved[slot // 3] = moved[w.across[slot] // 3] = True
             _adopt(w, slot, pairings[index], _quartet(w, slot), fits[slot, pairings[index]])
-    w.facing[:] = -1
 
 
 @kernel
 def visit_edges(
-    w: Workspace,
+    workspace: Workspace,
     slots: np.ndarray,
     compare: np.ndarray,
     close: float,
@@ -61,6 +64,7 @@ def visit_edges(
     ``fits[lesser slot, pairing]`` gets the gain in log-likelihood, and the lengths of a, b, c, d and the edge itself.
     The outer lengths are fitted too if the pairing comes `close` without that. `moved` marks the nodes of each move.
     """
+    w = pointers(workspace)
     for end in slots:
         slot, other = min(end, w.across[end]), max(end, w.across[end])
         if not compare[slot] or is_tip(w.across, slot) or is_tip(w.across, other):
@@ -153,9 +157,16 @@ def _best_target(w: Workspace, subtree: int, fits: np.ndarray, reach: float, sta
 
 @kernel
 def regraft_subtrees(
-    w: Workspace, slots: np.ndarray, fits: np.ndarray, reach: float, close: float, margin: float, moved: np.ndarray
+    workspace: Workspace,
+    slots: np.ndarray,
+    fits: np.ndarray,
+    reach: float,
+    close: float,
+    margin: float,
+    moved: np.ndarray,
 ) -> None:
     """Try each subtree on nearby edges. Fit lengths at the best if it comes `close`, and stay if it gains `margin`."""
+    w = pointers(workspace)
     stack = np.empty((RADIUS + 3, 3), np.int64)
     for subtree in slots:
         joint = w.across[subtree]

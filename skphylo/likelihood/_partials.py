@@ -18,17 +18,21 @@ from skphylo.likelihood._relay import await_turn, finish_turn, n_runners
 CATEGORIES = 4
 TIP = -1
 ONES = 0  # the buffer that is all ones
-NODE_BUFFERS, TIP_BUFFERS, NEXT_BUFFER, FIRST_BLOCK, END_BLOCK, RANK = range(6)  # the entries of a workspace's layout
+NODE_BUFFERS, TIP_BUFFERS, NEXT_BUFFER, N_BLOCKS, FIRST_BLOCK, END_BLOCK, RANK = range(7)  # a layout's entries
 
 _LEAST_CHANCE = 1e-11  # of any change along an edge: products of three stay normal float32 numbers
 _HEADROOM = 30  # powers of two by which the products of four messages are raised
 
 
 class Workspace(NamedTuple):
-    """All that the kernels of one thread read and write, as flat arrays. Its messages hold its own blocks alone."""
+    """All that the kernels of one thread read and write, as flat arrays. Its messages hold its own blocks alone.
+
+    A kernel starts by turning the arrays after `across` into `pointers`.
+    """
 
     quads: tuple[int, ...]
     """One entry for every four states. A tuple's length is part of its type, so the loops over states unroll."""
+    across: np.ndarray
     tips: np.ndarray
     """For each tip and pattern, a bit for every state that it may have."""
     sites: np.ndarray
@@ -38,20 +42,19 @@ class Workspace(NamedTuple):
     messages: np.ndarray
     table: np.ndarray
     """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient.
-    Then, from the end, two vectors for each thread: the sums of the derivatives up to its last block."""
+    Then two vectors for each thread: the sums of the derivatives up to its last block."""
     matrices: np.ndarray
     """The projector of each eigenvalue but 0; the identity; the left eigenvectors; and room for each category's P."""
     constants: np.ndarray
     """The frequencies; and for each category, the eigenvalues times its rate."""
     scratch: np.ndarray
     """Two vectors for each state, and three for each block."""
-    across: np.ndarray
     lengths: np.ndarray
     facing: np.ndarray
     """For each node, the slot whose message its buffer holds, or -1; and then room for a stack."""
     layout: np.ndarray
-    """The first node's buffer; the buffers that the tips share, or 0 if each has its own; which of them is next; and
-    this thread's blocks and rank."""
+    """The first node's buffer; the buffers that the tips share, or 0 if each has its own; which of them is next; the
+    number of blocks; and this thread's blocks and rank."""
     relay: np.ndarray
 
 
@@ -85,7 +88,7 @@ def _power(w: Workspace, first: int, second: int, row: int) -> Any:
 @inlined
 def _multiply(w: Workspace, first: int, second: int, row: int, out: int) -> Any:
     """Put an operand's partials in the scratch vectors from `out` on, and give the largest."""
-    n_states, n_blocks = 4 * len(w.quads), len(w.spans) // 2
+    n_states, n_blocks = 4 * len(w.quads), w.layout[N_BLOCKS]
     if second == TIP:
         allowed = load(w.tips, first * n_blocks + row // CATEGORIES)
         for state in range(n_states):
@@ -103,12 +106,11 @@ def _multiply(w: Workspace, first: int, second: int, row: int, out: int) -> Any:
 def _four_rows(w: Workspace, start: int, vectors: int) -> tuple[Any, Any, Any, Any]:
     """Four rows of a matrix, from entry `start` of the matrices on, times the scratch vectors from `vectors` on."""
     n_states, m, x = 4 * len(w.quads), w.matrices, load(w.scratch, vectors)
-    at, step = np.uint64(start), np.uint64(n_states)  # unsigned, so that no index is checked for being negative
-    a, b, c, d = x * m[at], x * m[at + step], x * m[at + step + step], x * m[at + step + step + step]
+    a, b, c, d = x * m[start], x * m[start + n_states], x * m[start + 2 * n_states], x * m[start + 3 * n_states]
     for state in range(1, n_states):
-        x, at = load(w.scratch, vectors + state), np.uint64(start + state)
-        a, b = a + x * m[at], b + x * m[at + step]
-        c, d = c + x * m[at + step + step], d + x * m[at + step + step + step]
+        x, at = load(w.scratch, vectors + state), start + state
+        a, b = a + x * m[at], b + x * m[at + n_states]
+        c, d = c + x * m[at + 2 * n_states], d + x * m[at + 3 * n_states]
     return a, b, c, d
 
 
@@ -127,11 +129,12 @@ def carry(w: Workspace, out: int, first: int, second: int, length: float) -> Non
             store(w.matrices, (n_states + 1 + category) * size + part, maximum(chances, _LEAST_CHANCE))
     for block in _blocks(w):
         for row in _rows(w, block):
-            exponent = reinterpret(_multiply(w, first, second, row, 0)) >> 23
+            exponent = reinterpret(_multiply(w, first, second, row, np.int64(0))) >> 23
             factor, start = reinterpret(254 - exponent << 23), _start(w, out, row)
             store(w.messages, start + n_states, reinterpret(_power(w, first, second, row) + exponent - 127))
             for state in range(0, n_states, 4):
-                a, b, c, d = _four_rows(w, ((n_states + 1 + row % CATEGORIES) * n_states + state) * n_states, 0)
+                matrix = (n_states + 1 + row % CATEGORIES) * size * LANES
+                a, b, c, d = _four_rows(w, matrix + state * n_states, np.int64(0))
                 store(w.messages, start + state, a * factor)
                 store(w.messages, start + state + 1, b * factor)
                 store(w.messages, start + state + 2, c * factor)
@@ -151,14 +154,14 @@ def tabulate(w: Workspace, a: int, b: int, c: int, d: int, any_length: bool) -> 
         for row in _rows(w, block):
             below_top = maximum(_power(w, a, b, row) + _power(w, c, d, row) - top, -127 - _HEADROOM)
             weight = reinterpret(below_top + 127 + _HEADROOM << 23)
-            _multiply(w, a, b, row, 0)
+            _multiply(w, a, b, row, np.int64(0))
             _multiply(w, c, d, row, n_states)
             for state in range(n_states):
                 near = load(w.scratch, state) * weight
                 store(w.scratch, state, near)
                 at_zero += near * load(w.scratch, n_states + state) * w.constants[state]
             for k in range(0, n_states if any_length else 0, 4):
-                x0, x1, x2, x3 = _four_rows(w, (n_states * n_states + k) * n_states, 0)
+                x0, x1, x2, x3 = _four_rows(w, (n_states * n_states + k) * n_states, np.int64(0))
                 y0, y1, y2, y3 = _four_rows(w, (n_states * n_states + k) * n_states, n_states)
                 entry = start + 2 + row % CATEGORIES * n_states + k
                 store(w.table, entry, x0 * y0)
@@ -185,10 +188,10 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
         for category in range(w.spans[2 * block], min(w.spans[2 * block + 1], n_categories)):
             for k in range(n_states - 1):
                 term = category * n_states + k
-                coefficient, at = load(w.table, start + 2 + term), np.uint64(3 * term)
+                coefficient, at = load(w.table, start + 2 + term), 3 * term
                 chance += coefficient * w.scratch[at]
-                slope += coefficient * w.scratch[at + np.uint64(1)]
-                curve += coefficient * w.scratch[at + np.uint64(2)]
+                slope += coefficient * w.scratch[at + 1]
+                curve += coefficient * w.scratch[at + 2]
         chance = maximum(chance, 1e-30)
         inverse = 1 / chance
         slope *= inverse
@@ -201,8 +204,8 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
         z = (mantissa - 1) / (mantissa + 1)
         rest = z * (2 + z * z * (2 / 3 + z * z * (2 / 5 + z * z * (2 / 7))))
         power = to_floats(exponent + reinterpret(load(w.table, start + 1)))
-        at = np.uint64((terms + 2) * LANES)
-        w.scratch[at], w.scratch[at + np.uint64(1)] = total(weights * power), total(weights * rest)
+        at = (terms + 2) * LANES
+        w.scratch[at], w.scratch[at + 1] = total(weights * power), total(weights * rest)
         store(w.sites, 3 * block + 2, power * math.log(2.0) + rest)
     return _sum_terms(w)
 
@@ -210,21 +213,22 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
 @inlined
 def _sum_terms(w: Workspace) -> tuple[float, float, float]:
     """Add up what `evaluate` has left in the scratch of every thread."""
-    rank, last, end = w.layout[RANK], n_runners(w.relay) - 1, len(w.table) // LANES
+    rank, last = w.layout[RANK], n_runners(w.relay) - 1
+    sums = w.layout[N_BLOCKS] * (2 + CATEGORIES * 4 * len(w.quads))
     value, slopes, curves = 0.0, splat(0.0), splat(0.0)
     if last > 0:
         value = await_turn(w.relay, rank)
     if rank:
-        slopes, curves = load(w.table, end - 2 * rank), load(w.table, end - 2 * rank + 1)
+        slopes, curves = load(w.table, sums + 2 * rank - 2), load(w.table, sums + 2 * rank - 1)
     for block in _blocks(w):
         terms, weights = 8 * len(w.quads) + 3 * block, load(w.sites, 3 * block)
         slopes += weights * load(w.scratch, terms)
         curves += weights * load(w.scratch, terms + 1)
-        at = np.uint64((terms + 2) * LANES)
-        value += np.float64(w.scratch[at]) * math.log(2.0) + w.scratch[at + np.uint64(1)]
+        at = (terms + 2) * LANES
+        value += np.float64(w.scratch[at]) * math.log(2.0) + w.scratch[at + 1]
     if last > 0:
-        store(w.table, end - 2 * rank - 2, slopes)
-        store(w.table, end - 2 * rank - 1, curves)
+        store(w.table, sums + 2 * rank, slopes)
+        store(w.table, sums + 2 * rank + 1, curves)
         value = finish_turn(w.relay, rank, value)
-        slopes, curves = load(w.table, end - 2 * last - 2), load(w.table, end - 2 * last - 1)
+        slopes, curves = load(w.table, sums + 2 * last), load(w.table, sums + 2 * last + 1)
     return value, np.float64(total(slopes)), np.float64(total(curves))

@@ -90,7 +90,7 @@ class TreeLikelihood:
             across=self.across,
             lengths=self.lengths,
             facing=np.empty(2 * len(parents) + 1, np.int64),
-            layout=np.array([N_SPARE, n_shared, 0, 0, n_blocks, 0]),
+            layout=np.array([N_SPARE, n_shared, 0, n_blocks, 0, n_blocks, 0]),
             relay=new_relay(1),
         )
         self._share_blocks()
@@ -184,6 +184,7 @@ class TreeLikelihood:
         """Run `adopt_pairings`, and tell which nodes took part in a move."""
         moved = np.zeros(len(self.across) // 3, bool)
         self._run(adopt_pairings, slots, pairings, self.fits, moved)
+        self._workspace.facing[:] = -1
         return moved
 
     def _share_blocks(self) -> None:
