@@ -13,12 +13,13 @@ import numpy as np
 
 from skphylo._compile import inlined, subroutine
 from skphylo._simd import LANES, load, maximum, reinterpret, splat, store, to_floats, total
-from skphylo.likelihood._relay import await_turn, finish_turn, n_runners
+from skphylo.likelihood._relay import FINAL, RUNNING, collect, post
 
 CATEGORIES = 4
 TIP = -1
 ONES = 0  # the buffer that is all ones
-NODE_BUFFERS, TIP_BUFFERS, NEXT_BUFFER, N_BLOCKS, FIRST_BLOCK, END_BLOCK, RANK = range(7)  # a layout's entries
+# The entries of a workspace's layout:
+NODE_BUFFERS, TIP_BUFFERS, NEXT_BUFFER, N_BLOCKS, FIRST_BLOCK, END_BLOCK, RANK, N_THREADS, TURNS = range(9)
 
 _LEAST_CHANCE = 1e-11  # of any change along an edge: products of three stay normal float32 numbers
 _HEADROOM = 30  # powers of two by which the products of four messages are raised
@@ -41,8 +42,7 @@ class Workspace(NamedTuple):
     """For each block: the first rate category that counts, and the one after the last."""
     messages: np.ndarray
     table: np.ndarray
-    """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient.
-    Then two vectors for each thread: the sums of the derivatives up to its last block."""
+    """For each block of one edge: the likelihood at length 0, its power of two, and each eigenvalue's coefficient."""
     matrices: np.ndarray
     """The projector of each eigenvalue but 0; the identity; the left eigenvectors; and room for each category's P."""
     constants: np.ndarray
@@ -54,8 +54,10 @@ class Workspace(NamedTuple):
     """For each node, the slot whose message its buffer holds, or -1; and then room for a stack."""
     layout: np.ndarray
     """The first node's buffer; the buffers that the tips share, or 0 if each has its own; which of them is next; the
-    number of blocks; and this thread's blocks and rank."""
+    number of blocks; this thread's blocks and rank; the number of threads; and the turns taken at the relay."""
     relay: np.ndarray
+    sums: np.ndarray
+    """Two vectors for each thread: the sums of the derivatives up to its last block."""
 
 
 @inlined
@@ -213,22 +215,22 @@ def evaluate(w: Workspace, length: float) -> tuple[float, float, float]:
 @inlined
 def _sum_terms(w: Workspace) -> tuple[float, float, float]:
     """Add up what `evaluate` has left in the scratch of every thread."""
-    rank, last = w.layout[RANK], n_runners(w.relay) - 1
-    sums = w.layout[N_BLOCKS] * (2 + CATEGORIES * 4 * len(w.quads))
+    rank, n_threads, turns = w.layout[RANK], w.layout[N_THREADS], w.layout[TURNS]
+    w.layout[TURNS] += n_threads
     value, slopes, curves = 0.0, splat(0.0), splat(0.0)
-    if last > 0:
-        value = await_turn(w.relay, rank)
     if rank:
-        slopes, curves = load(w.table, sums + 2 * rank - 2), load(w.table, sums + 2 * rank - 1)
+        value = collect(w.relay, turns + rank, np.int64(RUNNING))[0]
+        slopes, curves = load(w.sums, 2 * rank - 2), load(w.sums, 2 * rank - 1)
     for block in _blocks(w):
         terms, weights = 8 * len(w.quads) + 3 * block, load(w.sites, 3 * block)
         slopes += weights * load(w.scratch, terms)
         curves += weights * load(w.scratch, terms + 1)
         at = (terms + 2) * LANES
         value += np.float64(w.scratch[at]) * math.log(2.0) + w.scratch[at + 1]
-    if last > 0:
-        store(w.table, sums + 2 * rank, slopes)
-        store(w.table, sums + 2 * rank + 1, curves)
-        value = finish_turn(w.relay, rank, value)
-        slopes, curves = load(w.table, sums + 2 * last), load(w.table, sums + 2 * last + 1)
-    return value, np.float64(total(slopes)), np.float64(total(curves))
+    is_last = rank == n_threads - 1
+    if not is_last:
+        store(w.sums, 2 * rank, slopes)
+        store(w.sums, 2 * rank + 1, curves)
+    sums = value, np.float64(total(slopes)), np.float64(total(curves))
+    post(w.relay, turns + rank + 1, FINAL if is_last else RUNNING, sums)
+    return sums if is_last else collect(w.relay, turns + n_threads, np.int64(FINAL))

@@ -13,15 +13,19 @@ import numpy as np
 
 from skphylo._compile import subroutine
 from skphylo._intrinsics import acquire, give_way, release
+from skphylo._simd import LANES
+from skphylo.likelihood._memory import aligned
 
-# A relay holds the turns taken so far, the number of threads, whether to stop waiting, 0, and each thread's sum.
-_TURNS, _RUNNERS, _CALLED_OFF, _SUMS = range(4)
+# A relay is one cache line: the turns taken, whether to stop waiting, three running sums, and three final ones.
+_TURNS, _CALLED_OFF, RUNNING, FINAL = 0, 1, 2, 5
 _PATIENCE = 2000  # looks at the relay, after which the thread that is awaited may well need this core
 
 
-def new_relay(n_runners: int) -> np.ndarray:
+def new_relay() -> np.ndarray:
     """What the threads share."""
-    return np.array([0, n_runners] + [0] * (2 + n_runners))
+    relay = aligned((LANES,)).view(np.int64)
+    relay[:] = 0
+    return relay
 
 
 def run_in_step(kernel: Callable[..., Any], calls: Sequence[Sequence[Any]], relay: np.ndarray) -> Any:
@@ -48,38 +52,20 @@ def _calling_off(relay: np.ndarray) -> Iterator[None]:
 
 
 @subroutine
-def n_runners(relay: np.ndarray) -> int:
-    """How many threads take turns."""
-    return relay[_RUNNERS]
+def post(relay: np.ndarray, turn: int, place: int, sums: tuple[float, float, float]) -> None:
+    """Take a turn, and leave the sums at `place`, which is RUNNING or FINAL."""
+    for index in range(3):
+        relay[place + index] = np.float64(sums[index]).view(np.int64)
+    release(relay, _TURNS, turn)
 
 
 @subroutine
-def await_turn(relay: np.ndarray, rank: int) -> float:
-    """Wait for the threads of lower rank, and give their sum."""
-    _await(relay, _round_start(relay) + rank)
-    return np.int64(relay[_SUMS + rank]).view(np.float64)
-
-
-@subroutine
-def finish_turn(relay: np.ndarray, rank: int, total: float) -> float:
-    """Hand the sum on, wait for the last thread, and give its sum."""
-    end = _round_start(relay) + relay[_RUNNERS]
-    relay[_SUMS + rank + 1] = np.float64(total).view(np.int64)
-    release(relay, _TURNS, relay[_TURNS] + 1)
-    _await(relay, end)
-    return np.int64(relay[_SUMS + relay[_RUNNERS]]).view(np.float64)
-
-
-@subroutine
-def _round_start(relay: np.ndarray) -> int:
-    turns = acquire(relay, _TURNS)
-    return turns - turns % relay[_RUNNERS]
-
-
-@subroutine
-def _await(relay: np.ndarray, turns: int) -> None:
+def collect(relay: np.ndarray, turn: int, place: int) -> tuple[float, float, float]:
+    """Wait until a turn has been taken, and give the sums at `place`."""
     looks = 0
-    while acquire(relay, _TURNS) < turns and not acquire(relay, _CALLED_OFF):
+    while acquire(relay, _TURNS) < turn and not acquire(relay, _CALLED_OFF):
         looks += 1
         if looks > _PATIENCE:
             give_way()
+    first, second, third = np.int64(relay[place]), np.int64(relay[place + 1]), np.int64(relay[place + 2])
+    return first.view(np.float64), second.view(np.float64), third.view(np.float64)

@@ -21,7 +21,8 @@ from skphylo.substitution import discrete_gamma
 _ROOMY = 2**29  # bytes; where the tips' messages would take more, they share a few buffers and are worked out anew
 _SHARED_BUFFERS = 6
 _LEAST_BLOCKS, _LEAST_BYTES = 4, 2**22  # of patterns and of messages, that are worth a thread
-_PRIVATE = ("matrices", "scratch", "across", "lengths", "facing", "layout")  # what each thread writes for itself
+# What each thread writes for itself. They could share the table, but each would prefetch the next one's part of it.
+_PRIVATE = ("table", "matrices", "scratch", "across", "lengths", "facing", "layout")
 _LEAST_POSTERIOR = 0.03  # of a rate category at a pattern, for it to count in a search
 
 
@@ -66,7 +67,7 @@ class TreeLikelihood:
         self._constant = (np.bitwise_and.reduce(tips)[:, None] >> np.arange(n_states) & 1).astype(np.float64)
         self.weights = np.zeros(n_blocks * LANES)
         self.weights[:n_patterns] = patterns.weights
-        self._sites = np.zeros((n_blocks, 3, LANES), np.float32)
+        self._sites = aligned((n_blocks, 3, LANES))
         self._sites[:, 0] = self.weights.reshape(-1, LANES)
         # Pages that are never written take no memory.
         self._messages = borrow((n_blocks, N_SPARE + len(parents), CATEGORIES, n_states + 1, LANES), self)
@@ -74,7 +75,7 @@ class TreeLikelihood:
         if n_jobs != 1:  # threads that outnumber the cores would spend their time waiting for each other
             self._n_threads = min(self._n_threads, n_threads(-1))
         self._n_threads = min(self._n_threads, n_threads(n_jobs))
-        self._table = aligned((n_blocks + self._n_threads, 2 + CATEGORIES * n_states, LANES))
+        self._table = aligned((n_blocks, 2 + CATEGORIES * n_states, LANES))
         self._matrices = aligned((n_states + 1 + CATEGORIES, n_states, n_states))
         self._constants = np.empty((1 + CATEGORIES, n_states), np.float32)
         self._workspace = Workspace(
@@ -90,8 +91,9 @@ class TreeLikelihood:
             across=self.across,
             lengths=self.lengths,
             facing=np.empty(2 * len(parents) + 1, np.int64),
-            layout=np.array([N_SPARE, n_shared, 0, n_blocks, 0, n_blocks, 0]),
-            relay=new_relay(1),
+            layout=np.array([N_SPARE, n_shared, 0, n_blocks, 0, n_blocks, 0, 1, 0]),
+            relay=new_relay(),
+            sums=aligned((self._n_threads, 2, LANES)).ravel(),
         )
         self._share_blocks()
         self.set_model(model)
@@ -114,10 +116,10 @@ class TreeLikelihood:
 
         On a large tree that halves the work. It lowers the log-likelihood a little, by much the same for every tree.
         """
-        w, n_blocks = self._workspace, len(self._sites)
+        w, n_blocks = self._workspace, len(self._table)
         self.use_all_rates()
         self._run(log_likelihood)
-        terms = self._table[:n_blocks, 2:].reshape(n_blocks, CATEGORIES, -1, LANES)
+        terms = self._table[:, 2:].reshape(n_blocks, CATEGORIES, -1, LANES)
         chances = np.einsum("bckl,ck->blc", terms, np.exp(self._constants[1:] * max(self.lengths[0], 1e-3)))
         chances = chances.reshape(-1, CATEGORIES).clip(min=1e-30)
         posteriors = chances / chances.sum(axis=1, keepdims=True)
@@ -203,14 +205,17 @@ class TreeLikelihood:
         """Call a kernel on every thread. All reach the same result, so all but the first write to copies."""
         if len(self._bounds) == 2:
             return kernel(self._workspace, *arguments)
-        relay, calls = new_relay(len(self._bounds) - 1), []
+        relay, calls = new_relay(), []
         for rank, (first, end) in enumerate(pairwise(self._bounds)):
             w = self._workspace._replace(messages=self._messages[first:end].ravel(), relay=relay)
             if rank:
                 w = w._replace(**{name: _copy(getattr(w, name)) for name in _PRIVATE})
-            w.layout[FIRST_BLOCK:] = first, end, rank
+            w.layout[FIRST_BLOCK:] = first, end, rank, len(self._bounds) - 1, 0
             calls.append((w, *map(_copy, arguments)) if rank else (w, *arguments))
-        return run_in_step(kernel, calls, relay)
+        result = run_in_step(kernel, calls, relay)
+        for (first, end), (w, *_) in zip(pairwise(self._bounds), calls, strict=True):
+            self._table[first:end] = w.table.reshape(self._table.shape)[first:end]
+        return result
 
 
 def _copy(value: Any) -> Any:
