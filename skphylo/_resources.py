@@ -50,7 +50,7 @@ def thread_map(
 ) -> list[Result]:
     """``[function(item) for item in items]`` on `n_jobs` threads, for functions that release the GIL.
 
-    Threads other than the caller's work within ``setting()``.
+    If there are several, each works within ``setting()``.
     """
     items = list(items)
     n_workers = min(n_threads(n_jobs), len(items))
@@ -58,9 +58,20 @@ def thread_map(
         return [function(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    def work(item: Item) -> Result:
-        with setting():
-            return function(item)
+    waiting, results = list(enumerate(items)), {}
+    tasks = iter(waiting)
 
-    with ThreadPoolExecutor(n_workers) as pool:
-        return list(pool.map(work, items))
+    def work() -> None:  # the caller works too: a thread that only woke for each result would fight for the GIL
+        try:
+            with setting():
+                for index, item in tasks:
+                    results[index] = function(item)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the others stop as well
+
+    with ThreadPoolExecutor(n_workers - 1) as pool:
+        others = [pool.submit(work) for _ in range(n_workers - 1)]
+        work()
+    for other in others:
+        other.result()
+    return [results[index] for index in range(len(items))]
