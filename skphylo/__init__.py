@@ -11,7 +11,7 @@ _PUBLIC = {
     "containers": "Alignment DistanceMatrix Tree",
     "io": "read_alignment read_distances read_table read_tps read_tree read_trees to_dendropy "
     "write_alignment write_distances write_table write_trees",
-    "metrics": "pairwise_robinson_foulds robinson_foulds weighted_robinson_foulds",
+    "metrics": "pairwise_robinson_foulds pairwise_weighted_robinson_foulds robinson_foulds weighted_robinson_foulds",
     "geometry": "LandmarkManifold",
     "building": "neighbor_joining",
     "simulation": "Simulator brownian_motion make_alignments manifold_brownian_motion",

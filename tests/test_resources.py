@@ -23,3 +23,16 @@ def test_n_jobs_counts_as_in_scikit_learn():
 def test_threads_run_together_and_keep_the_order():
     meeting = threading.Barrier(2, timeout=10)
     assert thread_map(lambda item: (meeting.wait(), item)[1], range(6), 2) == list(range(6))
+
+
+@pytest.mark.parametrize("in_caller", [True, False])
+def test_an_error_on_any_thread_reaches_the_caller(in_caller):
+    meeting, caller = threading.Barrier(2, timeout=10), threading.current_thread()
+
+    def work(_):
+        meeting.wait()
+        if (threading.current_thread() is caller) == in_caller:
+            raise InputError("bad item")
+
+    with pytest.raises(InputError, match="bad item"):
+        thread_map(work, range(2), 2)

@@ -30,11 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from itertools import chain
-
-    from skphylo.io._table import write_rows
+    from skphylo.io._table import write_rows, write_square
     from skphylo.io._text import suffix_of
-    from skphylo.metrics import pairwise_robinson_foulds, weighted_robinson_foulds
+    from skphylo.metrics import pairwise_robinson_foulds, pairwise_weighted_robinson_foulds
 
     _options.check_outputs(arguments.files, arguments.output, plot=arguments.plot)
     titles, trees = _options.read_titled_trees(arguments.files)
@@ -42,14 +40,15 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{'--plot' if arguments.plot else 'a comparison'} needs two trees, but got {len(trees)}")
     trees = _on_shared_tips(trees) if arguments.shared_tips else trees
     _options.check_same_tips(titles, trees, "--shared-tips compares the rest")
-    rows: Any
     if arguments.weighted:
-        rows = [[weighted_robinson_foulds(a, b) for b in trees] for a in trees]
+        distances = pairwise_weighted_robinson_foulds(trees, n_jobs=arguments.jobs)
     else:
-        rows = pairwise_robinson_foulds(trees, arguments.normalize, n_jobs=arguments.jobs).tolist()
-    table = chain([["tree", *titles]], ([title, *row] for title, row in zip(titles, rows, strict=True)))
+        distances = pairwise_robinson_foulds(trees, arguments.normalize, n_jobs=arguments.jobs)
     delimiter = "," if suffix_of(arguments.output) == "csv" else "\t"
-    write_rows([rows[0][1:]] if len(trees) == 2 else table, arguments.output, delimiter)
+    if len(trees) == 2:
+        write_rows([[distances[0, 1].item()]], arguments.output, delimiter)
+    else:
+        write_square("tree", titles, distances, arguments.output, delimiter)
     _options.draw(arguments.plot, "plot_comparison", *trees, titles=titles)
 
 

@@ -1,13 +1,32 @@
 """Decimal numbers read inside a kernel, to the same bits as ``float`` gives and ten times as fast."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from skphylo._compile import subroutine
+from skphylo._compile import kernel, subroutine
 
 UNREAD = np.inf
 
 _ZERO, _NINE, _POINT, _MINUS, _E, _CAPITAL_E = b"09.-eE"
 _POWERS = np.array([float(10**exponent) for exponent in range(23)])  # all that a float holds exactly
+
+
+def read_decimals(cells: Sequence[str]) -> np.ndarray:
+    """`read_decimal` of each cell."""
+    letters = np.frombuffer("".join(cells).encode("ascii", "replace"), np.uint8)
+    values = np.fromiter(map(len, cells), np.float64, len(cells))
+    _read_each(letters, values)
+    return values
+
+
+@kernel
+def _read_each(letters: np.ndarray, values: np.ndarray) -> None:
+    """Replace the length of each cell by its number."""
+    end = 0
+    for cell, length in enumerate(values):
+        start, end = end, end + int(length)
+        values[cell] = read_decimal(letters, start, end)
 
 
 @subroutine

@@ -10,7 +10,9 @@ from itertools import islice
 import numpy as np
 
 from skphylo._resources import require_memory
+from skphylo.containers._decimal import UNREAD, read_decimals
 from skphylo.exceptions import InputError, ParseError
+from skphylo.io._text import format_numbers
 
 ALIGNMENT_HEADER = re.compile(r"\s*([0-9]{1,12})[ \t]+([0-9]{1,12})((?:[ \t]+[A-Za-z]+)*)[ \t]*(?:\n|$)")
 MATRIX_HEADER = re.compile(r"\s*([0-9]{1,12})[ \t]*(?:\n|$)")
@@ -171,8 +173,11 @@ def _matrix(
             cells += line[1].replace(",", ".").split()
         if len(cells) != len(columns) or not name:
             raise _Mismatch(n_read, f"{where} has {n_first} distances, but should have {len(columns)}")
+        numbers = values[row, columns.start : columns.stop]
+        numbers[:] = read_decimals(cells)
         try:
-            values[row, columns.start : columns.stop] = [*map(float, cells)]
+            for column in np.flatnonzero(numbers == UNREAD):
+                numbers[column] = float(cells[column])
         except ValueError as error:
             raise _Mismatch(n_read + 1, f"{where} needs {len(columns)} numbers: {error}") from None
         names.append(name)
@@ -187,5 +192,4 @@ def format_phylip_matrix(names: Sequence[str], values: np.ndarray, *, lower: boo
     width = max(10, *map(len, names))
     yield f"{len(names)}\n"
     for row, name in enumerate(names):
-        cells = values[row, : row if lower else None].tolist()
-        yield f"{name:{width}}  {' '.join(map(repr, cells))}\n"
+        yield f"{name:{width}}  {format_numbers(values[row, : row if lower else None], ' ')}\n"

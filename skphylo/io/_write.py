@@ -1,7 +1,6 @@
 """Writing alignments, trees and distances. A name is never changed unasked: a format that cannot hold it is refused."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 from skphylo._resources import require_memory
@@ -11,7 +10,7 @@ from skphylo.io._convert import as_alignment, as_distance_matrix, as_trees
 from skphylo.io._fasta import format_fasta, names_from
 from skphylo.io._nexus import format_nexus_alignment, format_nexus_trees
 from skphylo.io._phylip import format_phylip, format_phylip_matrix
-from skphylo.io._table import write_rows
+from skphylo.io._table import write_square
 from skphylo.io._text import Destination, atomic_write, suffix_of, write_text
 
 _NEXUS = ("nex", "nexus", "nxs")
@@ -97,16 +96,15 @@ def write_distances(
     >>> from skphylo import DistanceMatrix
     >>> write_distances(DistanceMatrix(["a", "b"], [[0, 5e-7], [5e-7, 0]]))
     2
-    a           0.0 5e-07
-    b           5e-07 0.0
+    a           0.0 5e-7
+    b           5e-7 0.0
     """
     matrix = as_distance_matrix(matrix)
     format = _choose(format, destination, {"square": (), "lower": (), "csv": ("csv",), "tsv": ("tsv",)})
     names = _without_blanks(matrix.names) if replace_blanks else matrix.names
     require_memory(60 * matrix.n_taxa**2, f"the text of {matrix.n_taxa:,} taxa's distances", "save it with numpy.save")
     if format in ("csv", "tsv"):
-        rows = ([name, *row.tolist()] for name, row in zip(names, matrix.values, strict=True))
-        write_rows(chain([["name", *names]], rows), destination, "," if format == "csv" else "\t")
+        write_square("name", names, matrix.values, destination, "," if format == "csv" else "\t")
         return
     if unfit := _unfit_for_a_line(names):
         raise InputError(f"PHYLIP cannot hold the names {listing(unfit)}: write CSV, or replace their blanks")

@@ -38,25 +38,6 @@ def robinson_foulds(first: Any, second: Any, normalize: Normalization = False) -
     return np.asarray(_scale(len(ours ^ theirs), len(ours), len(theirs), first.n_taxa, normalize)).item()
 
 
-def weighted_robinson_foulds(first: Any, second: Any) -> float:
-    """The sum over all splits, those of single tips included, of the difference in length between two trees.
-
-    A split that a tree lacks has length 0 there. The two edges at the root of a rooted tree are one.
-
-    Examples
-    --------
-    >>> weighted_robinson_foulds("((a:1,b:1):2,c:1,d:1);", "((a:1,c:1):3,b:1,d:1.5);")
-    5.5
-    """
-    trees = as_tree(first), as_tree(second)
-    if not all(tree.has_lengths for tree in trees):
-        raise InputError("the weighted Robinson-Foulds distance needs a length on every edge of both trees")
-    hasher = SplitHasher(trees[0].names)
-    hashes, splits = np.unique(np.concatenate([hasher(tree).hashes for tree in trees]), return_inverse=True)
-    differences = np.bincount(splits, np.concatenate([trees[0].lengths, -trees[1].lengths]))
-    return float(np.abs(differences[hashes != 0]).sum())
-
-
 def pairwise_robinson_foulds(
     trees: Iterable[Any], normalize: Normalization = False, *, n_jobs: int | None = 1
 ) -> np.ndarray:
@@ -79,13 +60,8 @@ def pairwise_robinson_foulds(
     >>> pairwise_robinson_foulds(["((a,b),c,d);", "((a,c),b,d);", "(a,b,c,d);"]).tolist()
     [[0, 2, 1], [2, 0, 1], [1, 1, 0]]
     """
-    trees = list(trees) if isinstance(trees, Iterable) and not isinstance(trees, str) else []
-    if not trees:
-        raise InputError("there are no trees to compare: give a list of trees, such as read_trees returns")
-    names = as_tree(trees[0]).names
+    trees, names = tree_list(trees, entry_bytes=8 if normalize else 4)
     n_trees, n_taxa = len(trees), len(names)
-    n_bytes = (8 if normalize else 4) * n_trees**2 + 64 * n_trees * n_taxa
-    require_memory(n_bytes, f"comparing all of {n_trees:,} trees", "thin them, or compare each with one tree")
     split_sets = list(map(SplitHasher(names).internal_splits, trees))
     sizes = np.array([len(hashes) for hashes in split_sets], np.int32)
     index = _index_splits(np.concatenate(split_sets), sizes)
@@ -99,6 +75,17 @@ def pairwise_robinson_foulds(
 
     thread_map(fill, range(0, n_trees, 64), n_jobs)
     return distances
+
+
+def tree_list(trees: Iterable[Any], entry_bytes: int) -> tuple[list[Any], tuple[str, ...]]:
+    """The trees and the first one's names, if there is room to compare all against all."""
+    trees = list(trees) if isinstance(trees, Iterable) and not isinstance(trees, str) else []
+    if not trees:
+        raise InputError("there are no trees to compare: give a list of trees, such as read_trees returns")
+    names = as_tree(trees[0]).names
+    n_bytes = entry_bytes * len(trees) ** 2 + 64 * len(trees) * len(names)
+    require_memory(n_bytes, f"comparing all of {len(trees):,} trees", "thin them, or compare each with one tree")
+    return trees, names
 
 
 def _scale(distance: Any, n_first: Any, n_second: Any, n_taxa: int, normalize: Normalization) -> Any:

@@ -73,6 +73,16 @@ def test_scikit_bio_reads_our_distances(format):
     assert files.as_distance_matrix(theirs) == matrix
 
 
+@pytest.mark.parametrize("format", ["square", "lower", "csv", "tsv"])
+def test_distances_of_every_size_keep_every_bit(format):
+    values = np.triu(10 ** np.random.default_rng(0).uniform(-30, 30, (40, 40)), 1)
+    matrix = DistanceMatrix([f"t{number}" for number in range(40)], values + values.T)
+    text = written(files.write_distances, matrix, format).getvalue()
+    last_row = text.replace(",", " ").splitlines()[-1].split()
+    assert [float(cell) for cell in last_row[1:40]] == matrix.values[-1, :39].tolist()
+    assert files.read_distances(io.StringIO(text)) == matrix
+
+
 def test_the_extension_chooses_the_format_and_gzip(tmp_path):
     files.write_alignment(Alignment("ab", ["AC", "AG"]), tmp_path / "x.nex.gz")
     files.write_distances(DistanceMatrix("ab", [[0, 1], [1, 0]]), tmp_path / "x.csv")

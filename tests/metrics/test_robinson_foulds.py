@@ -4,7 +4,7 @@ import pytest
 from dendropy.calculate import treecompare
 
 from skphylo import InputError, Tree, pairwise_robinson_foulds, read_tree, robinson_foulds, weighted_robinson_foulds
-from skphylo.metrics import SplitHasher
+from skphylo.metrics import SplitHasher, pairwise_weighted_robinson_foulds
 
 
 def random_newicks(n_trees, n_tips, seed=0):
@@ -38,6 +38,13 @@ def test_distances_agree_with_dendropy(n_tips):
         assert weighted_robinson_foulds(*pair) == pytest.approx(
             treecompare.weighted_robinson_foulds_distance(*their_pair)
         )
+
+
+def test_weighted_all_against_all_agrees_with_dendropy():
+    texts = random_newicks(8, 30)
+    theirs = dendropy.TreeList.get(data="".join(texts), schema="newick", rooting="force-unrooted")
+    expected = [[treecompare.weighted_robinson_foulds_distance(a, b) for b in theirs] for a in theirs]
+    np.testing.assert_allclose(pairwise_weighted_robinson_foulds(texts, n_jobs=2), expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("normalize", [False, True, "union"])
