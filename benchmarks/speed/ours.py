@@ -59,12 +59,12 @@ def build(threads, file, method):
     from benchmarks.speed.losses import balanced_length
 
     matrix = _read_matrix(file)
-    work = partial(ph.neighbor_joining, matrix, method)
+    work = partial(ph.neighbor_joining, matrix, method, n_jobs=threads)
     return (work, partial(balanced_length, matrix.values)) if method == "bme" else work
 
 
 def build_estimator(threads, file, method):
-    return partial(ph.NeighborJoining(method).predict, [_read_matrix(file)])
+    return partial(ph.NeighborJoining(method, n_jobs=threads).predict, [_read_matrix(file)])
 
 
 def compare(threads, file, is_parsed):
@@ -110,21 +110,26 @@ def refined_trees(threads, file):
     return _on_set(file, lambda alignments: [ph.infer_tree(alignment, n_jobs=threads) for alignment in alignments])
 
 
-def _pipeline(distance):
+def _pipeline(threads, distance, method="nj"):
     from sklearn.pipeline import make_pipeline
 
     first = ph.NeuralDistanceEstimator(pretrained="auto") if distance == "neural" else ph.PairwiseDistance(distance)
-    return make_pipeline(first, ph.NeighborJoining())
+    return make_pipeline(first.set_params(n_jobs=threads), ph.NeighborJoining(method, n_jobs=threads))
+
+
+def tree_estimator(threads, file, refine):
+    model = ph.LikelihoodRefiner(n_jobs=threads) if refine else _pipeline(threads, "neural", "bme")
+    alignments = [ph.read_alignment(file)]
+    return lambda: model.predict(_fresh(alignments))
 
 
 def refining_estimator(threads, file):
-    return _on_set(file, ph.LikelihoodRefiner(_pipeline("neural"), n_jobs=threads).predict)
+    return _on_set(file, ph.LikelihoodRefiner(n_jobs=threads).predict)
 
 
 def pipeline(threads, genes, distance):
-    model, alignments = _pipeline(distance), list(map(ph.read_alignment, sorted(Path(genes).iterdir())))
-    model.set_params(**{f"{name}__n_jobs": threads for name, _ in model.steps})
-    return partial(model.predict, alignments)
+    alignments = list(map(ph.read_alignment, sorted(Path(genes).iterdir())))
+    return partial(_pipeline(threads, distance).predict, alignments)
 
 
 def loop(threads, genes, distance):

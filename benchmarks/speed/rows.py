@@ -68,9 +68,8 @@ def building(method: str, n_taxa: int, ratio: float) -> Row:
             Job(f"anjl {name}", "peers.anjl_nj", (matrix, name)) for name in ("dynamic_nj", "rapid_nj", "canonical_nj")
         ]
         peers.append(Job("scikit-bio", "peers.skbio_nj", (matrix,)))
-        peers = (
-            peers if n_taxa <= 2000 else peers[:1]
-        )  # the rest are ten times slower at 2,000, and take minutes beyond
+        if n_taxa > 2000:  # the rest are ten times slower at 2,000, and take minutes beyond
+            del peers[1:]
     return Row(f"{method}-{n_taxa}", f"{method} of {n_taxa:,} taxa", ours, peers, ratio)
 
 
@@ -103,6 +102,17 @@ def refining(name: str) -> Row:
     ours = [Job("function", "ours.refined_trees", records), Job("estimator", "ours.refining_estimator", records)]
     peer = Job("VeryFastTree", "peers.veryfasttree_set", records)
     return Row(f"refine-{name}", f"alignment to refined tree on {name}", ours, [peer], 4)
+
+
+def inferring(name: str, n_taxa: int, ratio: float) -> Row:
+    file, refine = fasta(n_taxa), name == "refine"
+    ours = [
+        Job("function", "ours.tree", (file, "neural", refine)),
+        Job("estimator", "ours.tree_estimator", (file, refine)),
+        command("tree", file, *([] if refine else ["--no-refine"])),
+    ]
+    work = f"learned distances and {'refined ' * refine}tree, {n_taxa:,} taxa × 1,000 sites"
+    return Row(f"{name}-{n_taxa}", work, ours, [Job("VeryFastTree", "peers.veryfasttree_file", (file,))], ratio)
 
 
 def batch(distance: str) -> Row:
@@ -140,14 +150,8 @@ ROWS = [
     ),
     *map(simulating, ("gtr", "lg")),
     *map(refining, ("gtr_200", "lg_200", "gtr_2000", "treebase_large")),
-    Row(
-        "neural-10000",
-        "learned distances and tree, 10,000 taxa × 1,000 sites",
-        [Job("function", "ours.tree", (fasta(10000), "neural", False))],
-        [Job("VeryFastTree", "peers.veryfasttree_file", (fasta(10000),))],
-        5,
-        gigabytes=4,
-    ),
+    inferring("refine", 2000, 4),
+    inferring("neural", 10000, 5)._replace(gigabytes=4),
     Row(
         "folder",
         "a folder of 200 genes of 20 × 1,000, as a whole process on two cores",
