@@ -7,6 +7,7 @@ so a sum has the same bits on any number of threads.
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from time import perf_counter, thread_time
 from typing import Any
 
 import numpy as np
@@ -28,17 +29,18 @@ def new_relay() -> np.ndarray:
     return relay
 
 
-def run_in_step(kernel: Callable[..., Any], calls: Sequence[Sequence[Any]], relay: np.ndarray) -> Any:
-    """Make every call on a thread of its own, and give the result of the first."""
+def run_in_step(kernel: Callable[..., Any], calls: Sequence[Sequence[Any]], relay: np.ndarray) -> tuple[Any, float]:
+    """Make every call on a thread of its own. Give the first's result, and the longest that one went without a core."""
 
-    def run(arguments: Sequence[Any]) -> Any:
+    def run(arguments: Sequence[Any]) -> tuple[Any, float]:
         with _calling_off(relay):
-            return kernel(*arguments)
+            start = perf_counter() - thread_time()
+            return kernel(*arguments), perf_counter() - thread_time() - start
 
     with ThreadPoolExecutor(len(calls) - 1) as pool, _calling_off(relay):
         others = pool.map(run, calls[1:])
-        first, *_ = kernel(*calls[0]), *others
-    return first
+        results, delays = zip(run(calls[0]), *others, strict=True)
+    return results[0], max(delays)
 
 
 @contextmanager

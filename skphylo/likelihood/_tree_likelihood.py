@@ -1,7 +1,7 @@
 """A tree, a model and site patterns, ready for the kernels."""
 
-from collections.abc import Callable
 from itertools import pairwise
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ _ROOMY = 2**29  # bytes; where the tips' messages would take more, they share a 
 _SHARED_BUFFERS = 6
 _LEAST_BLOCKS, _LEAST_BYTES = 4, 2**22  # of patterns and of messages, that are worth a thread
 # What each thread writes for itself. They could share the table, but each would prefetch the next one's part of it.
-_PRIVATE = ("table", "matrices", "scratch", "across", "lengths", "facing", "layout")
+_PRIVATE = ("table", "matrices", "scratch", "across", "lengths", "facing")
+_GRACE, _TOLERATED_DELAY = 0.05, 0.2  # seconds, and a share of the time, for which a thread may lack a core
 _LEAST_POSTERIOR = 0.03  # of a rate category at a pattern, for it to count in a search
 
 
@@ -30,6 +31,7 @@ class TreeLikelihood:
     """The likelihood of a binary tree of at least three rows of `patterns`, which its methods change in place.
 
     With `n_jobs`, threads share out the blocks of patterns. Each runs the same kernel on its own copy of the tree.
+    On a busy machine, threads drop out until each has a core.
 
     Attributes
     ----------
@@ -72,6 +74,7 @@ class TreeLikelihood:
         # Pages that are never written take no memory.
         self._messages = borrow((n_blocks, N_SPARE + len(parents), CATEGORIES, n_states + 1, LANES), self)
         self._n_threads = max(min(n_blocks // _LEAST_BLOCKS, 2 * n_tips * size // _LEAST_BYTES), 1)
+        self._grace = _GRACE
         if n_jobs != 1:  # threads that outnumber the cores would spend their time waiting for each other
             self._n_threads = min(self._n_threads, n_threads(-1))
         self._n_threads = min(self._n_threads, n_threads(n_jobs))
@@ -201,20 +204,26 @@ class TreeLikelihood:
             ones[:, :-1], ones[:, -1] = 1, 0
         w.facing[:] = -1
 
-    def _run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+    def _run(self, kernel: Any, *arguments: Any) -> Any:
         """Call a kernel on every thread. All reach the same result, so all but the first write to copies."""
         if len(self._bounds) == 2:
             return kernel(self._workspace, *arguments)
         relay, calls = new_relay(), []
         for rank, (first, end) in enumerate(pairwise(self._bounds)):
-            w = self._workspace._replace(messages=self._messages[first:end].ravel(), relay=relay)
+            layout = np.array([*self._workspace.layout[:FIRST_BLOCK], first, end, rank, len(self._bounds) - 1, 0])
+            w = self._workspace._replace(messages=self._messages[first:end].ravel(), layout=layout, relay=relay)
             if rank:
                 w = w._replace(**{name: _copy(getattr(w, name)) for name in _PRIVATE})
-            w.layout[FIRST_BLOCK:] = first, end, rank, len(self._bounds) - 1, 0
             calls.append((w, *map(_copy, arguments)) if rank else (w, *arguments))
-        result = run_in_step(kernel, calls, relay)
+        n_loaded, start = len(kernel.signatures), perf_counter()
+        result, delay = run_in_step(kernel, calls, relay)
         for (first, end), (w, *_) in zip(pairwise(self._bounds), calls, strict=True):
             self._table[first:end] = w.table.reshape(self._table.shape)[first:end]
+        if len(kernel.signatures) == n_loaded:  # or else the delay was numba's
+            self._grace += _TOLERATED_DELAY * (perf_counter() - start) - delay
+        if self._grace < 0:  # other programs have the cores, and a thread without one holds up all the rest
+            self._n_threads, self._grace = len(calls) - 1, _GRACE
+            self._share_blocks()
         return result
 
 

@@ -157,9 +157,10 @@ def test_threads_change_no_bit_of_a_search(matrix, roomy, monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 3)
     alignment, _ = example(matrix, 10, 500, gamma=0.7)
     start, found = binary_tree(birth_death_tree(10, diameter=1, random_state=1), names_by_row(alignment)), []
-    for n_jobs in (1, 2, 3):
+    for n_jobs, grace, n_left in ((1, np.inf, 1), (2, np.inf, 2), (3, np.inf, 3), (3, -np.inf, 1)):
+        monkeypatch.setattr(_tree_likelihood, "_GRACE", grace)  # without any, threads drop out
         engine = fitted_tree(alignment.patterns, *start, n_jobs)
         climb(engine, np.empty(0, int), margin=0.05)
-        assert len(engine._bounds) == n_jobs + 1
+        assert len(engine._bounds) == n_left + 1
         found.append((engine.across, engine.lengths, engine.fits, engine.pattern_log_likelihoods(), str(engine.model)))
-    np.testing.assert_equal(found[1:], found[:1] * 2)
+    np.testing.assert_equal(found[1:], found[:1] * 3)
