@@ -9,6 +9,7 @@ from skphylo.containers import Alignment, DistanceMatrix, Tree
 from skphylo.containers.slots import binary_tree, to_parents
 from skphylo.inference._evidence import chooser_inputs, survey
 from skphylo.likelihood import CLOSE, MIN_LENGTH, SubstitutionModel, TreeLikelihood, climb, fitted_tree, improve_model
+from skphylo.networks._inferring import inferring
 from skphylo.networks.chooser import Chooser
 from skphylo.substitution import discrete_gamma
 
@@ -85,6 +86,7 @@ def representatives(alignment: Alignment) -> np.ndarray:
     return by_name[np.unique(alignment.patterns.rows[by_name], return_index=True)[1]]
 
 
+@inferring()
 def refined(
     alignment: Alignment, start: Tree, learned: DistanceMatrix, chooser: Chooser, n_jobs: int = 1
 ) -> tuple[Tree, SubstitutionModel, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import torch
@@ -12,15 +13,40 @@ from skphylo._resources import thread_map
 
 
 @cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")
+def _pools(kind: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=kind)
+
+
+class _OneBlasThread:
+    """BLAS has one limit for the whole process: the first thread to enter sets it, and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._n_inside = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_inside:
+                self._limit = _pools("blas").limit(limits=1)
+            self._n_inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_inside -= 1
+            if not self._n_inside:
+                self._limit.restore_original_limits()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 @contextmanager
 def inferring() -> Iterator[None]:
-    """No gradients, and no thread but the caller's: tensors are small, and a sum must not depend on the cores."""
+    """No gradients, and no thread but the caller's, in torch or NumPy.
+
+    The arrays are small, a sum must not depend on the cores, and a pool's idle threads would spin on those of `n_jobs`.
+    """
     torch.get_num_threads()  # a new thread's first call into torch would undo the limit
-    with _openmp().limit(limits=1), torch.inference_mode():
+    with _pools("openmp").limit(limits=1), _ONE_BLAS_THREAD, torch.inference_mode():
         yield
 
 

@@ -88,6 +88,7 @@ class PairCountsNetwork(DistanceNetwork):
         matrix = pick(distances, square).view(-1, n_rows, n_rows)
         return Prediction(matrix * (1 - torch.eye(n_rows, device=matrix.device)), self.temperature(shared.context))
 
+    @inferring()
     def distances(self, alignment: Alignment, n_jobs: int | None = 1) -> tuple[np.ndarray, np.ndarray]:
         n_rows, device = len(alignment.patterns.codes), self.device
         n_anchors = min(n_rows, features.ANCHORS)
@@ -122,15 +123,14 @@ class PairCountsNetwork(DistanceNetwork):
             return np.abs(tips[start:stop, None] + tips - 2 * depths[source.meetings(start, stop)])
 
         each = partial(map_inferring, n_jobs=n_jobs)
-        with inferring():
-            opening = (Block.of if n_rows > n_anchors else _block)(0, starts[1], n_rows, n_anchors, device)
-            blocks = opening.parts(min(len(opening.first) // _BLOCK_PAIRS, _MOST_PARTS))
-            inputs, apart = zip(*each(prepare, blocks), strict=True)
-            found, shared = self._run(inputs, blocks, each=each)
-            each(write, found, blocks, apart)
-            del inputs
-            scale = matrix[: starts[1]].sum() / along_guide(0, starts[1]).sum() if n_rows > _BAND else 1
-            each(fill, starts[1:-1], starts[2:])
+        opening = (Block.of if n_rows > n_anchors else _block)(0, starts[1], n_rows, n_anchors, device)
+        blocks = opening.parts(min(len(opening.first) // _BLOCK_PAIRS, _MOST_PARTS))
+        inputs, apart = zip(*each(prepare, blocks), strict=True)
+        found, shared = self._run(inputs, blocks, each=each)
+        each(write, found, blocks, apart)
+        del inputs
+        scale = matrix[: starts[1]].sum() / along_guide(0, starts[1]).sum() if n_rows > _BAND else 1
+        each(fill, starts[1:-1], starts[2:])
         return matrix, source.rows
 
     def _run(
