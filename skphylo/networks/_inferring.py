@@ -1,5 +1,6 @@
 """The setting in which the shipped networks run."""
 
+import ctypes
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -37,6 +38,8 @@ class _OneBlasThread:
 
 
 _ONE_BLAS_THREAD = _OneBlasThread()
+# The MKL inside torch follows OpenMP's limit only until a user gives it one. This swaps the calling thread's.
+_swap_mkl_limit = getattr(ctypes.PyDLL(torch._C.__file__), "MKL_Set_Num_Threads_Local", lambda limit: 0)
 
 
 @contextmanager
@@ -47,7 +50,11 @@ def inferring() -> Iterator[None]:
     """
     torch.get_num_threads()  # a new thread's first call into torch would undo the limit
     with _pools("openmp").limit(limits=1), _ONE_BLAS_THREAD, torch.inference_mode():
-        yield
+        mkl_limit = _swap_mkl_limit(1)
+        try:
+            yield
+        finally:
+            _swap_mkl_limit(mkl_limit)
 
 
 def map_inferring(function: Callable[..., Any], *arguments: Iterable[Any], n_jobs: int | None) -> list[Any]:
