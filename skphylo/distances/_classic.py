@@ -22,6 +22,8 @@ from skphylo.substitution import PROTEIN_MODELS
 # Given the rows of a block, fills in its pairs' distances (0 at first; NaN without a shared site) and saturation flags.
 Measure = Callable[[int, int, np.ndarray, np.ndarray], None]
 
+_PROTEIN_PAIRS = 2**12  # in a block: each takes far longer than a pair of DNA
+
 
 class ClassicDistance(NamedTuple):
     """What a distance applies to, and how to measure it from a counter and a gamma shape, which is 0 for none."""
@@ -119,7 +121,8 @@ def classic_distances(
         return flagged(rows[0], saturated, np.isnan(distances))
 
     if len(names) > 1:
-        saturated, unshared = zip(*thread_map(fill, row_blocks(len(names)), n_jobs), strict=True)
+        blocks = row_blocks(len(names)) if alignment.alphabet is DNA else row_blocks(len(names), _PROTEIN_PAIRS)
+        saturated, unshared = zip(*thread_map(fill, blocks, n_jobs), strict=True)
         warn_saturated(saturated, names)
         if any(count for count, _ in unshared):
             require_memory(n_bytes * 1.25, "estimating the pairs with no shared site", "leave out short fragments")
