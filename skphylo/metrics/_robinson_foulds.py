@@ -1,6 +1,7 @@
 """Distances between unrooted trees (Robinson & Foulds 1979, 1981)."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -62,7 +63,9 @@ def pairwise_robinson_foulds(
     """
     trees, names = tree_list(trees, entry_bytes=8 if normalize else 4)
     n_trees, n_taxa = len(trees), len(names)
-    split_sets = list(map(SplitHasher(names).internal_splits, trees))
+    batches = (trees[start : start + 64] for start in range(0, n_trees, 64))
+    n_readers = n_jobs if isinstance(trees[-1], str) else 1  # parsed trees would only fight for the GIL
+    split_sets = list(chain(*thread_map(SplitHasher(names).split_sets, batches, n_readers)))
     sizes = np.array([len(hashes) for hashes in split_sets], np.int32)
     index = _index_splits(np.concatenate(split_sets), sizes)
     distances = np.empty((n_trees, n_trees), np.float64 if normalize else np.int32)

@@ -4,14 +4,24 @@ A taxon's key is a hash of its name, a set of taxa is the sum of its keys, and a
 Among m distinct splits, two share a hash with a chance of about m² / 2⁶⁴: one in ten million for a million splits.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from skphylo._compile import kernel, subroutine
 from skphylo.containers import Tree
-from skphylo.containers._newick import _IS_CLADE, _LABEL, _N_COLUMNS, _PARENT, _QUOTE, _UTF8, _count_nodes, _scan
+from skphylo.containers._newick import (
+    _DOUBLE_QUOTE,
+    _IS_CLADE,
+    _LABEL,
+    _N_COLUMNS,
+    _PARENT,
+    _QUOTE,
+    _UTF8,
+    _count_nodes,
+    _scan,
+)
 from skphylo.exceptions import InputError, listing
 from skphylo.io import as_tree
 
@@ -64,22 +74,26 @@ class SplitHasher:
         return Splits(*_hash_splits(tree.parents, self._keys[positions], tree.n_taxa))
 
     def internal_splits(self, tree: Any) -> np.ndarray:
-        """The hashes of the distinct splits with at least two tips on both sides, for anything that is a tree.
+        """The hashes of the distinct splits with at least two tips on both sides, for anything that is a tree."""
+        return self.split_sets([tree])[0]
+
+    def split_sets(self, trees: Sequence[Any]) -> list[np.ndarray]:
+        """The `internal_splits` of each tree.
 
         Newick text whose tips are plainly the right ones is only scanned, which is five times as fast as reading its
         names and numbers. All else, faulty text too, takes the usual way.
         """
-        if isinstance(tree, str):
-            data = tree.encode(*_UTF8).rstrip()
-            letters = np.frombuffer(data, np.uint8)
-            nodes = np.empty((_count_nodes(letters), _N_COLUMNS), np.int64)
-            problem, end, n_nodes = _scan(letters, 0, nodes)
-            if n_nodes > 1 and not problem and end == len(data):
-                parents, keys = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.uint64)
-                if _key_scanned_nodes(letters, nodes, parents, keys) == self._everything:
-                    parents.flags.writeable = False  # as in a Tree: the kernel is compiled for one kind of array
-                    hashes, internal = _hash_splits(parents, keys, len(self._keys))
-                    return hashes[internal]
+        texts = [tree.encode(*_UTF8).rstrip() if isinstance(tree, str) else b"" for tree in trees]
+        spans = np.full((len(trees), 2), -1)
+        if any(texts):
+            letters, sizes = np.frombuffer(b"".join(texts), np.uint8), np.fromiter(map(len, texts), np.int64)
+            scanned = _scan_splits(letters, sizes, self._everything, len(self._keys), spans)
+        return [
+            scanned[start:end] if end >= 0 else self._parsed_splits(tree)
+            for tree, (start, end) in zip(trees, spans.tolist(), strict=True)
+        ]
+
+    def _parsed_splits(self, tree: Any) -> np.ndarray:
         hashes, internal = self(as_tree(tree))
         return hashes[internal]
 
@@ -111,14 +125,36 @@ def _name_keys(letters: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _scan_splits(
+    letters: np.ndarray, sizes: np.ndarray, everything: np.uint64, n_tips: int, spans: np.ndarray
+) -> np.ndarray:
+    """The internal splits of texts that follow each other. A text gets its span of them if its keys add up."""
+    splits, n_splits, start = np.empty(len(letters) // 2, np.uint64), 0, 0
+    for tree, size in enumerate(sizes):
+        text, start = letters[start : start + size], start + size
+        nodes = np.empty((_count_nodes(text), _N_COLUMNS), np.int64)
+        problem, end, n_nodes = _scan(text, np.int64(0), nodes)
+        parents, keys = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.uint64)
+        if n_nodes < 2 or problem or end < size or _key_scanned_nodes(text, nodes, parents, keys) != everything:
+            continue
+        hashes, internal = _hash_splits(parents, keys, n_tips)
+        spans[tree, 0] = n_splits
+        for node in range(n_nodes):
+            splits[n_splits] = hashes[node]
+            n_splits += internal[node]
+        spans[tree, 1] = n_splits
+    return splits
+
+
+@subroutine
 def _key_scanned_nodes(letters: np.ndarray, nodes: np.ndarray, parents: np.ndarray, keys: np.ndarray) -> np.uint64:
-    """Put children before their parents, give each tip with an unquoted name its key, and add up the keys."""
+    """Put children before their parents, give each tip its key, and add up the keys. A quoted name spoils the sum."""
     last, total = len(parents) - 1, np.uint64(0)
     for row in range(len(parents)):
-        start, end = nodes[row, _LABEL], nodes[row, _LABEL + 1]
-        is_keyed = not nodes[row, _IS_CLADE] and letters[start] != _QUOTE
+        start, end, is_tip = nodes[row, _LABEL], nodes[row, _LABEL + 1], not nodes[row, _IS_CLADE]
+        is_plain = is_tip and letters[start] not in (_QUOTE, _DOUBLE_QUOTE)
         parents[last - row] = last - nodes[row, _PARENT]
-        keys[last - row] = _key(letters, start, end) if is_keyed else np.uint64(0)
+        keys[last - row] = _key(letters, start, end) if is_plain else np.uint64(is_tip)
         total += keys[last - row]
     return total
 

@@ -109,6 +109,8 @@ def test_a_deep_ladder(cases):
 def test_bad_input_is_named():
     with pytest.raises(InputError, match="only the first has 'c'; only the other has 'x', 'y'"):
         robinson_foulds("(a,b,c);", "(a,b,x,y);")
+    with pytest.raises(InputError, match="only the other has 'x y'"):
+        robinson_foulds("((a,b),c,d);", "((a,b),(c,'x y'),d);")
     with pytest.raises(InputError, match=r"only the first has 'c'\. Prune"):
         pairwise_robinson_foulds(["(a,b,c);", "(a,b);"])
     with pytest.raises(InputError, match="needs a length on every edge"):
