@@ -46,7 +46,7 @@ def search(
     certain = seen.slots[seen.excess[:, 1:].min(axis=1) > _CERTAIN]
     # Where even the slowest sites are near saturation, a small gain is as likely to be chance: the prior knows better.
     saturation = 2 * seen.depth * discrete_gamma(tree.model.gamma)[0]
-    margin = min(_LEAST_MARGIN + 0.3 * saturation**4, 20)
+    margin = min(_LEAST_MARGIN + 0.3 * saturation**4, 20.0)  # an int would compile the kernels anew
     climb(tree, certain, margin)
     improve_model(tree)
     return tree, _settle(tree, alignment, learned, taxa, chooser, margin)
