@@ -27,7 +27,9 @@ def slope_table(model: str, gamma: float) -> np.ndarray:
         exponents, slopes = -gamma * np.log1p(-exponents / gamma), exponents / (1 - exponents / gamma)
     a, b = np.triu_indices(20)
     modes = matrix.left[a].T * matrix.right[:, b]
-    return (slopes * np.exp(exponents)) @ modes / ((a == b) + np.expm1(exponents) @ modes)
+    terms = np.stack([slopes * np.exp(exponents), np.expm1(exponents)])
+    rises, changes = np.einsum("stk,kp->stp", terms, modes, order="C")  # BLAS would round by its number of threads
+    return rises / ((a == b) + changes)
 
 
 @vector_kernel
